@@ -1,0 +1,1 @@
+"""Files that `autograder build` copies into each assignment. They never import the kit."""

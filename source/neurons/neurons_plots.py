@@ -76,7 +76,7 @@ def plot_training(model: Any, data: Data) -> None:
     regions.set_title(f"{type(model).__name__}: accuracy {accuracy(model, data):.0%}")
     _draw_curve(curve, model)
     curve.set_title("Learning curve")
-    curve.set_ylim(bottom=0)
+    curve.set_ylim(0, 1.05 * curve.get_ylim()[1])
     _show()
 
 

@@ -1,7 +1,7 @@
 """Runs an assignment's self-checks and says in plain sentences what they found.
 
 Students call `check("exercise")` in the notebook, or run `pytest` in this folder. The checks are
-in `checks.py`, beside this file, and look like this:
+in `checks.py`, beside this file (see `checks_in` for splitting it), and look like this:
 
     @self_check("mean", needs=[gives_a_number])
     def averages(work: Work) -> None:
@@ -13,6 +13,7 @@ in `checks.py`, beside this file, and look like this:
 
 from __future__ import annotations
 
+import dis
 import importlib
 import io
 import json
@@ -27,7 +28,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ RULES_FORMAT = 1
 # Lines of the student's code that one call may run. Unlike a clock, this is alike on any computer.
 CHECK_LINES = 200_000
 EXPERIMENT_LINES = 3_000_000
+# `while True: pass` on one line compiles to this, for which Python 3.11 reports no lines.
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 Namespace = Mapping[str, Any]
 
@@ -96,6 +99,12 @@ def self_check(
     return register
 
 
+def checks_in(*modules: ModuleType) -> list[Check]:
+    """The modules' checks, in order. If there are several, `checks.py` sets `CHECKS` to this."""
+    values = [value for module in modules for value in vars(module).values()]
+    return list({value.name: value for value in values if isinstance(value, Check)}.values())
+
+
 def show(value: Any) -> str:
     """A number, or nested lists of numbers, as one would write it on paper."""
     if isinstance(value, np.ndarray | np.generic):
@@ -139,6 +148,10 @@ def for_all(strategy: Any, holds: Callable[[Any], None], examples: int = 10) -> 
         configuration.set_hypothesis_home_dir(scratch)
         try:
             quick(given(strategy)(run))()
+        except Exception as error:
+            # Hypothesis's notes describe `run`, which means nothing to the student.
+            error.__notes__ = [n for n in getattr(error, "__notes__", []) if "run(" not in n]
+            raise
         finally:
             configuration.set_hypothesis_home_dir(None)
 
@@ -162,6 +175,7 @@ def line_limit(namespace: Namespace, max_lines: int) -> Iterator[None]:
             return None
         if outermost is None:
             outermost, lines = frame, 0
+        frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
         return on_line
 
     def on_line(frame: FrameType, event: str, _: Any) -> Any:
@@ -169,7 +183,7 @@ def line_limit(namespace: Namespace, max_lines: int) -> Iterator[None]:
         lines += 1
         if event == "return" and frame is outermost:
             outermost = None
-        elif event == "line" and lines > max_lines:
+        elif event in ("line", "opcode") and lines > max_lines:
             raise Endless
         return on_line
 
@@ -192,7 +206,7 @@ def silence() -> Iterator[None]:
 
 
 def explain(error: BaseException, namespace: Namespace) -> str:
-    """What went wrong, and on which of the student's own lines."""
+    """What went wrong, and on which of the student's own lines. A check may `add_note` more."""
     places = [
         (frame.f_code, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
@@ -207,12 +221,16 @@ def explain(error: BaseException, namespace: Namespace) -> str:
     else:
         text = f"{type(error).__name__}: {str(error).strip()[:300]}"
         text += "\nThis happened" if places else ""
-    if not places:
-        return text
-    code, number = places[-1]
-    line = linecache.getline(code.co_filename, number).strip()
-    inside = "" if code.co_name.startswith("<") else f", in `{code.co_name}`"
-    return f"{text} on line {number} of its cell{inside}" + (f":\n  {line}" if line else ".")
+    if places:
+        code, number = places[-1]
+        line = linecache.getline(code.co_filename, number).strip()
+        inside = "" if code.co_name.startswith("<") else f", in `{code.co_name}`"
+        text += f" on line {number} of your cell{inside}" + (f":\n  {line}" if line else ".")
+    return _with_notes(text, error)
+
+
+def _with_notes(text: str, error: BaseException) -> str:
+    return "\n".join([text, *getattr(error, "__notes__", [])])
 
 
 class State(Enum):
@@ -239,8 +257,8 @@ def read_rules() -> dict[str, Any]:
 def _all_checks() -> list[Check]:
     if str(FOLDER) not in sys.path:
         sys.path.insert(0, str(FOLDER))
-    defined = vars(importlib.import_module("checks")).values()
-    return [value for value in defined if isinstance(value, Check)]
+    module = importlib.import_module("checks")
+    return getattr(module, "CHECKS", None) or checks_in(module)
 
 
 def exercises() -> list[str]:
@@ -252,7 +270,7 @@ def _attempt(each: Check, work: Work) -> Result:
         with silence(), line_limit(work.namespace, each.max_lines):
             each.function(work)
     except Failed as failure:
-        return Result(each, State.FAILED, str(failure))
+        return Result(each, State.FAILED, _with_notes(str(failure), failure))
     except CouldNotCheck as obstacle:
         return Result(each, State.UNCHECKED, str(obstacle))
     except NotImplementedError as stub:
@@ -274,7 +292,7 @@ def _run(exercise: str, namespace: Namespace, waived: Collection[str] = ()) -> l
         except Endless as loop:
             results.append(Result(each, State.FAILED, explain(loop, namespace)))
             return results + [Result(rest, State.UNCHECKED) for rest in checks[position + 1 :]]
-        if result.state is State.FAILED and _follows_from(result, results):
+        if result.state in (State.FAILED, State.UNCHECKED) and _follows_from(result, results):
             result = Result(each, State.UNCHECKED)
         results.append(result)
     return results
@@ -345,6 +363,6 @@ def experiment() -> Iterator[None]:
         with line_limit({}, EXPERIMENT_LINES):
             yield
     except NotImplementedError:
-        print("This experiment needs an exercise that is not started yet, or not finished.")
+        print("This experiment needs code that is not started yet. Finish the exercise above.")
     except Endless as loop:
         print(explain(loop, {}), file=sys.stderr)

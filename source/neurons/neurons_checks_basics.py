@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import neurons_probes as probes
 import numpy as np
+
+import neurons_probes as probes
 from neurons_learner import (
     SAMPLE_OUTPUTS,
     SAMPLE_ROWS,

@@ -1,7 +1,8 @@
 """Self-checks for what only `AdalineSGD` does: shuffling and `partial_fit`."""
 
-import neurons_probes as probes
 import numpy as np
+
+import neurons_probes as probes
 from neurons_checks_basics import fit_starts_afresh
 from neurons_checks_relations import LEARNS, losses_are_mean_squares
 from neurons_checks_rules import FROM_ZERO, SGD_EPOCHS, SGD_X, SGD_Y, step_size

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from neurons_checks_basics import ALL
 from neurons_checks_rules import (
     ADALINES,

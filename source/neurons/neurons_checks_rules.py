@@ -1,6 +1,7 @@
 """Self-checks that compare each learning rule with numbers that can be worked out on paper."""
 
 import numpy as np
+
 from neurons_checks_basics import ALL, SOUND, start_is_accepted, tie_is_positive
 from neurons_learner import Learner, Vector, expect_on
 from neurons_probes import Case

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import neurons_probes as probes
 import numpy as np
-from neurons_probes import Case, Weights
 from numpy.typing import NDArray
+
+import neurons_probes as probes
+from neurons_probes import Case, Weights
 from selfcheck import Failed, Work, close, show
 
 Vector = NDArray[np.float64]

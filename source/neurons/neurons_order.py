@@ -70,6 +70,11 @@ class Visits:
         visits = self._moves(n, n_epochs, seed, True) / self._visit
         return [round(count) for count in np.nan_to_num(visits).clip(-1e6, 1e6).tolist()]
 
+    def is_unshuffled(self, n: int, seed: int) -> bool:
+        """Whether a shuffled epoch on `n` rows ends just as one that takes them in order would."""
+        moves = self._moves(n, 1, seed, True)
+        return bool(np.all(np.diff(moves[n % ROWS :]) < 0))
+
     def position_sums(self, n_epochs: int, seed: int) -> list[int]:
         """Each row's place within the epoch, from 0, summed over the epochs of a shuffled fit."""
         moves = self._moves(ROWS, n_epochs, seed, True)

@@ -62,6 +62,9 @@ def _train(model: Any, method: str, case: Case, history: str | None = None) -> d
     X, y = np.array(case["X"], dtype=float), np.array(case["y"], dtype=int)
     d, before = X.shape[1], (X.shape, X.tobytes(), y.shape, y.tobytes())
     returned = getattr(model, method)(X, y)
+    for name in ("errors_", "losses_"):
+        if isinstance(getattr(model, name, None), list):
+            _last_history[type(model)] = getattr(model, name)
     seen = {
         "weights": weights_of(model, d),
         "returned_self": returned is model,
@@ -77,18 +80,16 @@ def _train(model: Any, method: str, case: Case, history: str | None = None) -> d
 
 def fit(cls: type, case: Case, history: str) -> dict[str, Any]:
     """Fit a new model. `history` in the result is a list, or a sentence on why there is none."""
-    seen = _train(build(cls, case), "fit", case, history)
-    recorded, earlier = seen["history"], _last_history.get(cls, [])
-    if isinstance(recorded, list):
-        _last_history[cls] = recorded
-        # A list that all models share is a fault of its own, which `refit` shows.
-        if len(recorded) > max(case["n_epochs"], len(earlier)) and _starts(recorded, earlier):
-            seen["history"] = recorded[-case["n_epochs"] :] if earlier else recorded
+    model, shared = build(cls, case), _last_history.get(cls)
+    earlier = len(shared) if shared else 0
+    seen = _train(model, "fit", case, history)
+    # A list that all models add to is a fault of its own, which `refit` shows.
+    added_to = (
+        shared and getattr(model, history, None) is shared and isinstance(seen["history"], list)
+    )
+    if added_to and len(seen["history"]) > max(earlier, case["n_epochs"]):
+        seen["history"] = seen["history"][earlier:]
     return seen
-
-
-def _starts(recorded: list[float], earlier: list[float]) -> bool:
-    return recorded[: len(earlier)] == earlier
 
 
 def refit(cls: type, case: Case, other: Case, history: str) -> list[dict[str, Any]]:
@@ -162,7 +163,11 @@ def outputs(
     call, what = getattr(model, method), f"The result of `{method}`"
     if by_row:
         return [_one_row(call, row, what) for row in X]
-    return numbers(call(X), what, len(X))
+    result = call(X)
+    values = numbers(result, what, len(X))
+    if np.ndim(result) == 0:
+        raise Unusable(f"{what} should be an array or a list, even for one row.")
+    return values
 
 
 def _one_row(call: Callable[[Any], Any], row: Any, what: str) -> float:

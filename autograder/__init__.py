@@ -1,0 +1,1 @@
+"""Grades nbgrader assignments with hidden suites. docs/architecture.md maps the packages."""

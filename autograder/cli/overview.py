@@ -1,0 +1,3 @@
+from autograder.cli.common import Commands
+
+COMMANDS: Commands = {}

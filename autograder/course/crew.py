@@ -1,0 +1,60 @@
+"""Starts the workers that a command grades with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from autograder.errors import CourseError
+from autograder.files import write_atomically
+from autograder.grading.messages import Outline
+from autograder.grading.package import Package
+from autograder.grading.workers import OUTLINE, Workers, default_jobs
+from autograder.layout import CASES_FILE, Assignment
+from autograder.sandbox.launcher import can_confine
+
+_SUBMISSIONS_PER_WORKER = 12
+_CANNOT_CONFINE = """\
+This system cannot confine student code, so nothing was run. Confinement needs Linux 5.13 or newer
+with Landlock switched on, and libseccomp. The ways forward:
+  - grade on such a system: a virtual machine, WSL 2, or a cluster (`grade --scheduler`);
+  - or pass --unconfined to `autograder grade`, `try` or `feedback`. Student code then runs with
+    all of your rights: it can read the solutions, and change your files and the gradebook."""
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    unconfined: bool = False
+    scheduler: str | None = None
+
+    def require_confinement(self) -> None:
+        if not (self.scheduler or self.unconfined or can_confine()):
+            raise CourseError(_CANNOT_CONFINE)
+
+
+@dataclass
+class Crew:
+    workers: Workers
+    outline: Outline
+    package: Package
+
+
+@contextmanager
+def start_workers(assignment: Assignment, options: Options, workload: int) -> Iterator[Crew]:
+    """Raises `CourseError` if the suite is at fault. Cases that it lacks are drawn and stored."""
+    package = Package.of(assignment)
+    jobs = options.jobs or min(default_jobs(), 1 + workload // _SUBMISSIONS_PER_WORKER)
+    with Workers(package, 1 if options.scheduler else min(jobs, max(workload, 1))) as workers:
+        outline: Outline = workers.call(OUTLINE)
+        if outline.new_cases is None and not options.scheduler:
+            yield Crew(workers, outline, package)
+            return
+    if outline.new_cases is None:
+        from autograder.grading.cluster import ClusterWorkers
+
+        with ClusterWorkers(package, str(options.scheduler), options.unconfined) as cluster:
+            yield Crew(cluster, outline, package)
+        return
+    write_atomically(assignment.suite / CASES_FILE, outline.new_cases)
+    with start_workers(assignment, options, workload) as crew:
+        yield crew

@@ -1,0 +1,146 @@
+"""Writes scores into the gradebook, many students to a transaction."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+import sqlalchemy as sa
+
+from autograder.course.gradebook import RESULTS, Book
+from autograder.grading import results
+from autograder.grading.results import Result
+from autograder.intake.handout import CHECK_SUFFIX
+
+
+@dataclass
+class Entry:
+    """A graded submission on its way into the gradebook."""
+
+    student: str
+    fingerprint: str
+    timestamp: datetime | None
+    result: Result
+
+
+class Recorder:
+    """Manual marks and comments are never touched."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        RESULTS.create(book.engine, checkfirst=True)
+        self._notebook, self._cells = book.notebook(), book.cells()
+        self._students, self._stored = set(book.students()), book.stored()
+        self._pages = {name: (row.id, row.page_id) for name, row in book.submissions().items()}
+        names = ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
+        self._tables = {name: book.table(name) for name in names}
+
+    def record(self, entries: list[Entry]) -> None:
+        """All of the entries, or none of them."""
+        if not entries:
+            return
+        with self._book.engine.begin() as connection:
+            students = [entry.student for entry in entries]
+            mine = RESULTS.c.assignment == self._book.assignment
+            connection.execute(RESULTS.delete().where(mine, RESULTS.c.student.in_(students)))
+            connection.execute(RESULTS.insert(), [self._result_row(entry) for entry in entries])
+            self._add_missing_rows(connection, entries)
+            self._write_scores(
+                connection, [e for e in entries if e.result.status != "grader-error"]
+            )
+
+    def _result_row(self, entry: Entry) -> dict[str, object]:
+        failed = entry.result.status == "grader-error"
+        result = self._previous(entry) if failed else entry.result
+        return {
+            "assignment": self._book.assignment,
+            "student": entry.student,
+            "format": results.FORMAT,
+            "fingerprint": None if failed else entry.fingerprint,
+            "result": result and msgspec.json.encode(result).decode(),
+            "error": " ".join(entry.result.notes) if failed else None,
+        }
+
+    def _previous(self, entry: Entry) -> Result | None:
+        stored = self._stored.get(entry.student)
+        return stored.last_result if stored else None
+
+    def _add_missing_rows(self, connection: sa.Connection, entries: list[Entry]) -> None:
+        new: dict[str, list[dict[str, object]]] = {name: [] for name in self._tables}
+        for student in (entry.student for entry in entries):
+            if student not in self._students:
+                self._students.add(student)
+                new["student"].append({"id": student})
+            if student in self._pages:
+                continue
+            submission, page = self._pages[student] = uuid4().hex, uuid4().hex
+            new["submitted_assignment"].append(
+                {
+                    "id": submission,
+                    "assignment_id": self._notebook.assignment_id,
+                    "student_id": student,
+                }
+            )
+            new["submitted_notebook"].append(
+                {
+                    "id": page,
+                    "assignment_id": submission,
+                    "notebook_id": self._notebook.id,
+                    "flagged": False,
+                }
+            )
+            for cell in self._cells:
+                row = {"notebook_id": page, "cell_id": cell.id}
+                if cell.type != "SolutionCell":
+                    new["grade"].append(row | {"id": uuid4().hex, "needs_manual_grade": True})
+                if cell.type != "GradeCell":
+                    new["comment"].append(row | {"id": uuid4().hex})
+        for name, rows in new.items():
+            if rows:
+                connection.execute(self._tables[name].insert(), rows)
+
+    def _write_scores(self, connection: sa.Connection, entries: list[Entry]) -> None:
+        by_page = {self._pages[entry.student][1]: entry for entry in entries}
+        times = [{"key": self._pages[e.student][0], "timestamp": e.timestamp} for e in entries]
+        changes = {"submitted_assignment": times}
+        for name, change in (("grade", self._grade_change), ("comment", self._comment_change)):
+            table = self._tables[name]
+            query = sa.select(table).where(table.c.notebook_id.in_(by_page))
+            rows = connection.execute(query.where(table.c.cell_id.in_(self._names)))
+            changes[name] = [
+                change(row, by_page[row.notebook_id]) | {"key": row.id} for row in rows
+            ]
+        for name, values in changes.items():
+            if values:
+                table = self._tables[name]
+                connection.execute(table.update().where(table.c.id == sa.bindparam("key")), values)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """The answer that each cell belongs to, by the cell's row id."""
+        cells = (cell for cell in self._cells if cell.type != "TaskCell")
+        return {cell.id: cell.name.removesuffix(CHECK_SUFFIX) for cell in cells}
+
+    def _grade_change(self, grade: Any, entry: Entry) -> dict[str, Any]:
+        name, result, previous = self._names[grade.cell_id], entry.result, self._previous(entry)
+        if name in result.exercises:
+            score: float | None = result.exercises[name].score
+        else:
+            score = 0.0 if result.answers.get(name) == "" else None
+        changed = previous is None or _answer(previous, name) != _answer(result, name)
+        if grade.manual_score is None and score is not None:
+            needs_person = False
+        else:
+            needs_person = changed or grade.needs_manual_grade
+        return {"auto_score": score, "needs_manual_grade": needs_person}
+
+    def _comment_change(self, comment: Any, entry: Entry) -> dict[str, Any]:
+        blank = entry.result.answers.get(self._names[comment.cell_id]) == ""
+        return {"auto_comment": "No response." if blank else None}
+
+
+def _answer(result: Result, name: str) -> str | None:
+    """An answer that was not found could be anywhere, so any change to the files counts."""
+    return result.answers.get(name, result.upload)

@@ -1,0 +1,90 @@
+"""Brings the gradebook's list of cells into line with a notebook, also once submissions exist.
+
+nbgrader's own SaveCells refuses to add or remove a cell by then.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import api, utils
+
+from autograder.course.config import course_id, database_url
+from autograder.errors import CourseError
+from autograder.intake.handout import CHECK_SUFFIX
+from autograder.layout import Assignment, Course
+
+
+def open_gradebook(course: Course) -> api.Gradebook:
+    """nbgrader's own interface. It creates the database if there is none."""
+    return api.Gradebook(database_url(course), course_id(course))
+
+
+def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:
+    """`points` override what the notebook says each exercise is worth."""
+    document = nbformat.reads(content.decode(), as_version=4)
+    with open_gradebook(assignment.course) as gradebook:
+        gradebook.update_or_create_assignment(assignment.name)
+        notebook = gradebook.update_or_create_notebook(
+            Path(assignment.notebook_name).stem,
+            assignment.name,
+            kernelspec=json.dumps(document.metadata.get("kernelspec", {})),
+        )
+        present = {(type(cell), cell.name): cell for cell in notebook._base_cells}
+        present |= {(api.SourceCell, cell.name): cell for cell in notebook.source_cells}
+        for key, fields in _wanted_cells(document, points).items():
+            cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields)
+            for name, value in fields.items():
+                setattr(cell, name, value)
+        for cell in present.values():
+            _remove(gradebook, cell)
+        gradebook.db.commit()
+
+
+def _wanted_cells(
+    document: Any, points: dict[str, float]
+) -> dict[tuple[type, str], dict[str, Any]]:
+    wanted: dict[tuple[type, str], dict[str, Any]] = {}
+    for cell in document.cells:
+        marks, kind = cell.metadata.get("nbgrader", {}), {"cell_type": cell.cell_type}
+        name = marks.get("grade_id", "")
+        exercise = name.removesuffix(CHECK_SUFFIX) if name.endswith(CHECK_SUFFIX) else None
+        worth = {"max_score": float(points.get(exercise or "", marks.get("points", 0)))}
+        source = {"source": cell.source, "checksum": marks.get("checksum")}
+        for model, applies, fields in (
+            (api.GradeCell, utils.is_grade(cell), kind | worth),
+            (api.TaskCell, utils.is_task(cell), kind | worth),
+            (api.SolutionCell, utils.is_solution(cell), {}),
+            (api.SourceCell, name, kind | source | {"locked": utils.is_locked(cell)}),
+        ):
+            if applies:
+                wanted[model, name] = fields
+    return wanted
+
+
+def _add(gradebook: Any, notebook: Any, model: Any, name: str, fields: dict[str, Any]) -> Any:
+    cell = model(name=name, **fields)
+    gradebook.db.add(cell)
+    cell.notebook = notebook
+    for submitted in notebook.submissions:
+        if model in (api.GradeCell, api.TaskCell):
+            gradebook.db.add(api.Grade(cell=cell, notebook=submitted))
+        if model in (api.SolutionCell, api.TaskCell):
+            gradebook.db.add(api.Comment(cell=cell, notebook=submitted))
+    return cell
+
+
+def _remove(gradebook: Any, cell: Any) -> None:
+    grades, comments = (
+        gradebook.db.query(model).filter_by(cell_id=cell.id).all()
+        for model in (api.Grade, api.Comment)
+    )
+    marked = [grade for grade in grades if grade.manual_score is not None or grade.extra_credit]
+    if marked or any(comment.manual_comment for comment in comments):
+        raise CourseError(
+            f"The cell {cell.name!r} is gone from the notebook, but the gradebook holds marks or "
+            "comments for it. Put the cell back (it may be worth 0 points), or clear them first."
+        )
+    for row in (*grades, *comments, cell):
+        gradebook.db.delete(row)

@@ -1,0 +1,47 @@
+"""Puts work into `submitted/`. Work that it replaces moves to `replaced/`."""
+
+import itertools
+import shutil
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dateutil import parser, tz
+
+from autograder.layout import Assignment
+
+
+def is_student_id(text: str) -> bool:
+    """Whether it can be a folder's name, and nbgrader's id for a student."""
+    return (
+        0 < len(text) <= 128
+        and text[0] != "."
+        and text.isprintable()
+        and not set(text) & set("/\\*+")
+    )
+
+
+def replace_submission(assignment: Assignment, student: str, write: Callable[[Path], None]) -> None:
+    """`write` makes the new folder. If it fails, the old work stays where it was."""
+    folder = assignment.submitted(student)
+    draft = folder.with_name(f".{folder.name}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    write(draft)
+    if folder.exists():
+        kept = assignment.replaced(student)
+        kept.mkdir(parents=True, exist_ok=True)
+        folder.rename(
+            next(kept / str(n) for n in itertools.count(1) if not (kept / str(n)).exists())
+        )
+    draft.rename(folder)
+
+
+def parse_timestamp(content: bytes) -> datetime | None:
+    """In UTC without a zone, as nbgrader stores times."""
+    try:
+        text = content[:100].decode("utf-8-sig").strip()
+        when = parser.parse(text, tzinfos=lambda name, offset: offset or tz.gettz(name or "UTC"))
+    except (ValueError, OverflowError):
+        return None
+    return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when

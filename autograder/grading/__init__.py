@@ -1,0 +1,1 @@
+"""Reaches the verdict: runs the hidden suites against the sandbox, and names the mistakes."""

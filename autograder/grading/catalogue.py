@@ -1,0 +1,109 @@
+"""One exercise's reference solution, with the variations that the course accepts or names."""
+
+import runpy
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from autograder.errors import CourseError
+from autograder.grading.subject import LocalSubject, ReferenceFailed
+from autograder.grading.variations import Convention, Mistake, Variation, apply_edit
+from autograder.layout import Assignment
+from autograder.settings import FILE_NAME
+
+_CACHED_VARIANTS = 3000
+_FOLLOWS = -1
+
+
+class Spelling(NamedTuple):
+    variation: Variation
+    number: int
+
+
+Reading = tuple[Spelling, ...]
+"""A guess at what the student wrote: the reference with these variations."""
+
+
+class Catalogue:
+    def __init__(self, source: str, exercise: str, every: list[Variation], accept: dict[str, bool]):
+        self.source = source
+        self._rank = {variation: rank for rank, variation in enumerate(every)}
+        self.examples: dict[Variation, list[Spelling]] = {}
+        """Each variation's spellings that fit this exercise."""
+        for variation in every:
+            edits = variation.edits if exercise in (variation.only or [exercise]) else []
+            fitting = [number for number, edit in enumerate(edits) if apply_edit(source, edit)]
+            if fitting:
+                self.examples[variation] = [Spelling(variation, number) for number in fitting]
+        self.accepted = {v.id for v in every if accept.get(v.id, isinstance(v, Convention))}
+        on = [v for v in self.examples if isinstance(v, Convention) and v.id in self.accepted]
+        self.conventions = [convention for convention in on if not convention.follows]
+        self.free_choices = tuple(Spelling(v, _FOLLOWS) for v in on if v.follows)
+        self.mistakes = [variation for variation in self.examples if variation not in on]
+        """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
+        self._variants: dict[frozenset[Spelling], LocalSubject | None] = {}
+
+    def spellings(self, variation: Variation) -> list[Spelling]:
+        """The spellings to try on a student."""
+        if isinstance(variation, Convention) and variation.follows:
+            return [Spelling(variation, _FOLLOWS)]
+        if isinstance(variation, Mistake) and (variation.named_by_test or variation.on_timeout):
+            return []
+        return self.examples[variation][: 1 if spoiler(variation) else None]
+
+    def mistake(self, mistake_id: str) -> Variation:
+        for mistake in self.mistakes:
+            if mistake.id == mistake_id:
+                return mistake
+        raise LookupError(f"variations.py has no mistake {mistake_id!r} for this exercise")
+
+    def text(self, reading: Iterable[Spelling]) -> str | None:
+        """None if the edits do not combine. They apply in the order of `variations.py`."""
+        source: str | None = self.source
+        for variation, number in sorted(reading, key=lambda item: self._rank[item.variation]):
+            follows = variation.follows if isinstance(variation, Convention) else None
+            edit = follows if follows and number == _FOLLOWS else variation.edits[number]
+            source = source and apply_edit(source, edit)
+        return source
+
+    def variant(self, reading: Reading) -> LocalSubject:
+        key = frozenset(spelling for spelling in reading if not spoiler(spelling.variation))
+        if key not in self._variants:
+            if len(self._variants) >= _CACHED_VARIANTS:
+                self._variants.clear()
+            text = self.text(key)
+            self._variants[key] = LocalSubject(text) if text else None
+        if variant := self._variants[key]:
+            return variant
+        raise ReferenceFailed("These variations do not combine.")
+
+
+def spoiler(variation: Variation) -> bool:
+    return isinstance(variation, Mistake) and variation.spoils is not None
+
+
+def is_free_choice(spelling: Spelling) -> bool:
+    return spelling.number == _FOLLOWS
+
+
+def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[str, Catalogue]:
+    """Variations are the lists CONVENTIONS and MISTAKES of the other files beside the solutions."""
+    sources = {exercise: assignment.solution_text(exercise) for exercise in exercises}
+    paths = [path for path in sorted(assignment.solutions.glob("*.py")) if path.stem not in sources]
+    modules = [runpy.run_path(str(path)) for path in paths]
+    every = [v for name in ("CONVENTIONS", "MISTAKES") for m in modules for v in m.get(name, [])]
+    accept = assignment.settings.accept
+    if unknown := set(accept) - {variation.id for variation in every}:
+        raise CourseError(
+            f"{FILE_NAME} names {', '.join(sorted(unknown))}, but {assignment.name} has no such "
+            f"convention or mistake. It has: {', '.join(dict.fromkeys(v.id for v in every))}."
+        )
+    catalogues = {name: Catalogue(text, name, every, accept) for name, text in sources.items()}
+    fitting = {s for c in catalogues.values() for group in c.examples.values() for s in group}
+    for variation in every:
+        for number, edit in enumerate(variation.edits or [{}]):
+            if Spelling(variation, number) not in fitting:
+                raise CourseError(
+                    f"An edit of {variation.id!r} fits no solution of {assignment.name}. "
+                    f"It looks for: {list(edit)}."
+                )
+    return catalogues

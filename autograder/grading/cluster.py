@@ -1,0 +1,126 @@
+"""Runs the same workers inside a Dask cluster. The assignment travels with the tasks."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Collection
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+from uuid import uuid4
+
+from autograder.errors import ClusterError, CourseError
+from autograder.grading.package import Package, versions
+from autograder.grading.workers import Worker, Workers
+from autograder.sandbox.launcher import can_confine
+
+_CONNECT_SECONDS = 10
+_EMPTY_CLUSTER_SECONDS = 60
+_IDLE_SECONDS = 120
+
+
+class ClusterWorkers(Workers):
+    def __init__(self, package: Package, address: str, unconfined: bool) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise ClusterError("--scheduler needs Dask: install this kit's `dask` extra.") from None
+        self._run, self._terms = uuid4().hex, (versions(), unconfined)
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ClusterError(f"No Dask scheduler answers at {address}: {error}") from None
+        try:
+            self._admit_workers()
+        except BaseException:
+            self._client.close()
+            raise
+        self.width = sum(self._client.nthreads().values())
+        self._executor = self._client.get_executor(pure=False)
+        # A task's result, unlike scattered data, is made again if its worker dies.
+        self._package = self._client.submit(_as_is, package, pure=False)
+
+    def _admit_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            objections = self._client.run(_objection, *self._terms)
+        except Exception as error:
+            raise ClusterError(
+                f"The cluster needs workers with this kit installed: {error}"
+            ) from None
+        if refused := [f"{worker}: {why}" for worker, why in objections.items() if why]:
+            raise ClusterError(
+                "\n  ".join(["Nothing was graded. These workers are refused:", *refused])
+            )
+
+    def _submit(self, job: str, arguments: tuple[object, ...]) -> Future[Any]:
+        task = _Task(self._run, self._terms, job, arguments)
+        future: Future[Any] = self._executor.submit(_call, task, self._package)
+        return future
+
+    def _finished(self, running: Collection[Future[Any]]) -> dict[Future[Any], Any]:
+        while not (done := wait(running, _EMPTY_CLUSTER_SECONDS, FIRST_COMPLETED).done):
+            if self._client.status != "running" or not self._client.nthreads():
+                raise ClusterError("The cluster has no workers left. Run `grade` again to finish.")
+        return {future: _value(future) for future in done}
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # A cluster that is gone needs no tidying.
+            self._client.run(_dismiss, self._run, on_error="ignore")
+        self._client.close()
+
+
+def _value(future: Future[Any]) -> Any:
+    try:
+        return future.result()
+    except Exception as error:
+        return CourseError(f"The cluster failed: {error!r}")
+
+
+class _Task:
+    """An object of its own, so that Dask does not search the arguments for tasks."""
+
+    def __init__(self, run: str, terms: tuple[dict[str, str], bool], job: str, arguments: Any):
+        self.run, self.terms, self.job, self.arguments = run, terms, job, arguments
+
+
+# The rest runs on the cluster's workers.
+
+_idle: list[tuple[str, float, Worker]] = []
+_idle_lock = threading.Lock()
+
+
+def _as_is(package: Package) -> Package:
+    return package
+
+
+def _objection(wanted: dict[str, str], unconfined: bool) -> str | None:
+    for name, version in versions().items():
+        if wanted.get(name) != version:
+            return f"it has {name} {version}, but the driver has {wanted.get(name)}"
+    return None if unconfined or can_confine() else "it cannot confine student code"
+
+
+def _call(task: _Task, package: Package) -> Any:
+    if objection := _objection(*task.terms):
+        return CourseError(f"A worker that joined late is refused: {objection}.")
+    _dismiss(None)
+    with _idle_lock:
+        mine = next((entry for entry in _idle if entry[0] == task.run), None)
+        if mine:
+            _idle.remove(mine)
+    worker = mine[2] if mine else Worker(package)
+    try:
+        return worker.call(task.job, *task.arguments)
+    finally:
+        with _idle_lock:
+            _idle.append((task.run, time.monotonic(), worker))
+
+
+def _dismiss(run: str | None) -> None:
+    """End the grading processes of `run`, and any that a killed driver left behind."""
+    with _idle_lock:
+        stale = time.monotonic() - _IDLE_SECONDS
+        leaving = [entry for entry in _idle if entry[0] == run or entry[1] < stale]
+        _idle[:] = [entry for entry in _idle if entry not in leaving]
+    for _, _, worker in leaving:
+        worker.close()

@@ -1,0 +1,47 @@
+"""Lets plain `pytest` run the hidden suites on the reference solutions, with live Hypothesis.
+
+`tests/hidden/conftest.py` imports the fixture from here and calls `configure`.
+"""
+
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from autograder.grading.catalogue import Catalogue, load_catalogues
+from autograder.grading.work import Work
+from autograder.layout import Assignment, Course
+
+
+def configure(conftest: str) -> None:
+    """Make the released modules importable, and Hypothesis repeatable."""
+    sys.path += [str(folder) for folder in sorted(Path(conftest).parents[2].glob("source/*/"))]
+    settings.register_profile(
+        "autograder",
+        database=None,
+        deadline=None,
+        derandomize=True,
+        max_examples=25,
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("autograder")
+
+
+@cache
+def _catalogues(assignment: Assignment) -> dict[str, Catalogue]:
+    cells = assignment.solutions.glob("*.py")
+    return load_catalogues(assignment, [c.stem for c in cells if b"# BEGIN SOL" in c.read_bytes()])
+
+
+@pytest.fixture
+def work(request: pytest.FixtureRequest) -> Iterator[Work]:
+    root = next(folder for folder in request.path.parents if folder.match("tests/hidden/*"))
+    catalogue = _catalogues(Assignment(Course(root.parents[2]), root.name))[request.param]
+    reference = Work(catalogue.variant(()), request.param, catalogue, catalogue.free_choices)
+    yield reference
+    assert not reference.blamed, "a test names a mistake in the reference solution"

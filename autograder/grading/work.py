@@ -1,0 +1,41 @@
+"""The `work` argument of a hidden test."""
+
+from autograder.grading.catalogue import Catalogue, Reading
+from autograder.grading.mismatch import Mismatch
+from autograder.grading.subject import Side, Subject
+
+
+class Work(Side):
+    """One exercise of one submission. Under plain pytest, the reference stands in for it.
+
+    `work.Name` is the student's class or function, and `work.reference.Name` the reference's.
+    """
+
+    def __init__(
+        self,
+        subject: Subject,
+        exercise: str,
+        catalogue: Catalogue,
+        reading: Reading,
+        comparable: bool = True,
+    ) -> None:
+        super().__init__(subject)
+        self.exercise = exercise
+        self.comparable = comparable
+        """False on a second chance: an earlier stage has a fault, so check only what it spares."""
+        self.blamed: dict[str, Mismatch] = {}
+        self._catalogue, self._reading = catalogue, reading
+
+    @property
+    def reference(self) -> Side:
+        """The reference under the student's conventions, and the mistakes already charged."""
+        return Side(self._catalogue.variant(self._reading), is_reference=True)
+
+    def accepts(self, variation_id: str) -> bool:
+        return variation_id in self._catalogue.accepted
+
+    def blame(self, mistake_id: str, evidence: Mismatch | str) -> None:
+        """Name a mistake and charge its cost. The test goes on."""
+        self._catalogue.mistake(mistake_id)
+        found = Mismatch(evidence) if isinstance(evidence, str) else evidence
+        self.blamed.setdefault(mistake_id, found)

@@ -1,0 +1,87 @@
+"""The released notebook, against which a submission is read."""
+
+import ast
+import contextlib
+import json
+import re
+from functools import cached_property
+from typing import Any
+
+from autograder.errors import CourseError
+from autograder.intake.notebook import Cell, read_notebook
+
+SETUP_ID, RUBRIC_ID, CHECK_SUFFIX = "setup", "rubric", "-check"
+
+
+def squeeze(text: str) -> str:
+    """Text as compared by content: editors change white space freely."""
+    return "".join(text.split())
+
+
+class Handout:
+    def __init__(self, name: str, content: bytes, support_names: frozenset[str]) -> None:
+        self.name, self.support_names = name, support_names
+        self.document: dict[str, Any] = json.loads(content)
+        self.cells = read_notebook(name, content)
+        self.stubs: dict[str, Cell] = {}
+        self.written: dict[str, Cell] = {}
+        self.given: list[Cell] = []
+        self.points: dict[str, float] = {}
+        for cell, raw in zip(self.cells, self.document["cells"], strict=True):
+            marks = raw["metadata"].get("nbgrader", {})
+            if marks.get("grade"):
+                self.points[cell.grade_id] = float(marks["points"])
+            if marks.get("solution"):
+                (self.written if marks.get("grade") else self.stubs)[cell.grade_id] = cell
+            else:
+                self.given.append(cell)
+        if lone := {name + CHECK_SUFFIX for name in self.stubs} ^ (
+            self.points.keys() - self.written
+        ):
+            raise CourseError(
+                f"In {name}, each answer cell needs one test cell with its id plus {CHECK_SUFFIX!r}"
+                f", and there may be no other test cells. Look at: {', '.join(sorted(lone))}."
+            )
+        self.setup = next((cell.source for cell in self.given if cell.grade_id == SETUP_ID), "")
+        self.names = {exercise: _defined_names(stub) for exercise, stub in self.stubs.items()}
+        self.graded_names = [name for names in self.names.values() for name in names]
+        self._by_id = {key: cell for cell in self.cells for key in (cell.grade_id, cell.cell_id)}
+        self._by_id.pop("", None)
+        self._by_text = {squeeze(cell.source): cell for cell in self.given}
+        self._stub_texts = {squeeze(stub.source) for stub in self.stubs.values()}
+
+    def origin(self, cell: Cell) -> Cell | None:
+        """The handout's cell that this one began as, if its ids or its content tell."""
+        by_id = self._by_id.get(cell.grade_id) or self._by_id.get(cell.cell_id)
+        return by_id or self._by_text.get(squeeze(cell.source))
+
+    def is_given(self, cell: Cell) -> bool:
+        return squeeze(cell.source) in self._by_text
+
+    def is_untouched_stub(self, cell: Cell) -> bool:
+        return squeeze(cell.source) in self._stub_texts
+
+    def exercises_in(self, source: str) -> list[str]:
+        """The exercises whose class or function this text defines."""
+        defined = set(re.findall(r"(?:^|\\n|['\"])[ \t]*(?:class|def) +(\w+)", source, re.M))
+        return [exercise for exercise, names in self.names.items() if defined.intersection(names)]
+
+    @cached_property
+    def given_statements(self) -> set[str]:
+        """The demonstrations' top-level statements, to be recognised in an exported script."""
+        found = set()
+        for cell in self.given:
+            if cell.kind == "code":
+                with contextlib.suppress(SyntaxError):
+                    body = ast.parse(cell.source).body
+                    found |= {ast.dump(node) for node in body if not _is_definition(node)}
+        return found
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+
+
+def _defined_names(stub: Cell) -> list[str]:
+    body = ast.parse(stub.source).body
+    return [node.name for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef)]

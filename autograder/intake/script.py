@@ -1,0 +1,57 @@
+"""Reads a `.py` file, Jupyter's and Colab's exports included. Line numbers are kept."""
+
+import ast
+import re
+import warnings
+
+from autograder.intake.handout import Handout
+from autograder.intake.limits import Unreadable
+
+_MAX_REPAIRS = 100
+_COLAB_CELL_MAGIC = re.compile(
+    r"^(# Commented out IPython magic.*\n# %%(?:time|timeit|capture|prun)\b.*\n)((?:#.*\n?)+)", re.M
+)
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+
+
+def runnable_code(name: str, text: str, handout: Handout, notes: list[str]) -> str:
+    """The script without the handout's demonstrations, and without what Python cannot parse."""
+    text = _COLAB_CELL_MAGIC.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), text)
+    lines = text.split("\n")
+    for _ in range(_MAX_REPAIRS):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                statements = ast.parse("\n".join(lines)).body
+            given = [node for node in statements if ast.dump(node) in handout.given_statements]
+        except SyntaxError as error:
+            _drop_broken(lines, min(error.lineno or 1, len(lines)) - 1, name, error.msg, notes)
+        except (ValueError, RecursionError, MemoryError):
+            break
+        else:
+            for node in given:
+                _blank(lines, node.lineno - 1, node.end_lineno or node.lineno)
+            return "\n".join(lines)
+    raise Unreadable(f"{name} cannot be read as Python.")
+
+
+def _drop_broken(lines: list[str], at: int, name: str, problem: str, notes: list[str]) -> None:
+    if magic := re.match(r"(\s*)(?:%time +(.*)|[%!].*)", lines[at]):
+        lines[at] = magic[1] + (magic[2] or "pass")
+        return
+    starts = [index for index, line in enumerate(lines) if _STARTS_STATEMENT.match(line)]
+    # "Expected an indented block" points at the statement after the broken one.
+    culprit = at - 1 if problem.startswith("expected an indented") and at in starts else at
+    first = max((index for index in starts if index <= culprit), default=0)
+    end = min((index for index in starts if index > culprit), default=len(lines))
+    _blank(lines, first, end)
+    notes.append(f"Dropped the statement at {name}, line {at + 1}. SyntaxError: {problem}")
+
+
+def _blank(lines: list[str], first: int, end: int) -> None:
+    lines[first:end] = [""] * (end - first)
+
+
+def prose(text: str) -> list[str]:
+    """The lines as they read in the notebook, whose Markdown became comments or strings."""
+    lines = (re.sub(r'^"""|"""$', "", line) for line in text.split("\n"))
+    return [re.sub(r"^# ?", "", line) for line in lines if not re.match(r"# (In\[|%%)", line)]

@@ -1,0 +1,138 @@
+"""Where things are in a course folder."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autograder import settings
+from autograder.errors import CourseError
+from autograder.files import Files, read_tree
+
+PACKAGE = Path(__file__).resolve().parent
+CASES_FILE = "cases.json"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def here(cls) -> Course:
+        """The course that holds the working directory."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / settings.FILE_NAME).is_file():
+                return cls(folder.resolve())
+        raise CourseError(
+            f"This is not a course folder: it has no {settings.FILE_NAME}. "
+            "Change to one, or make one with `autograder init DIR`."
+        )
+
+    @property
+    def suites(self) -> Path:
+        return self.root / "tests" / "hidden"
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.read_settings(self.root)
+
+    def assignment_names(self) -> list[str]:
+        """The assignments that this kit grades: those with a notebook and a hidden suite."""
+        names = sorted(path.name for path in (self.root / "source").glob("*"))
+        return [name for name in names if (self.suites / name).is_dir()]
+
+    def assignment(self, name: str) -> Assignment:
+        names, name = self.assignment_names(), name.rstrip("/\\")
+        for wanted in (name, *self.settings.assignments):
+            if wanted not in names:
+                where = "" if wanted == name else f" (named in {settings.FILE_NAME})"
+                raise CourseError(
+                    f"There is no assignment {wanted!r}{where}. "
+                    f"This course has: {', '.join(names) or 'none'}."
+                )
+        return Assignment(self, name)
+
+    def assignments(self, only: str | None = None) -> list[Assignment]:
+        return [self.assignment(name) for name in ([only] if only else self.assignment_names())]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+
+    @property
+    def source(self) -> Path:
+        return self.course.root / "source" / self.name
+
+    @property
+    def release(self) -> Path:
+        return self.course.root / "release" / self.name
+
+    @property
+    def solutions(self) -> Path:
+        return self.course.root / "solutions" / self.name
+
+    @property
+    def suite(self) -> Path:
+        return self.course.suites / self.name
+
+    @property
+    def notebook_name(self) -> str:
+        return f"{self.name}.ipynb"
+
+    @property
+    def settings(self) -> settings.AssignmentSettings:
+        return self.course.settings.assignments.get(self.name, settings.AssignmentSettings())
+
+    def submitted(self, student: str) -> Path:
+        return self.course.root / "submitted" / student / self.name
+
+    def autograded(self, student: str) -> Path:
+        return self.course.root / "autograded" / student / self.name
+
+    def feedback(self, student: str) -> Path:
+        return self.course.root / "feedback" / student / self.name
+
+    def replaced(self, student: str) -> Path:
+        return self.course.root / "replaced" / student / self.name
+
+    def solution_text(self, exercise: str) -> str:
+        path = self.solutions / f"{exercise}.py"
+        if not path.is_file():
+            raise CourseError(f"The exercise {exercise!r} needs solutions/{self.name}/{path.name}.")
+        return path.read_text(encoding="utf-8-sig")
+
+    def handout_bytes(self) -> bytes:
+        path = self.release / self.notebook_name
+        if not path.is_file():
+            raise CourseError(
+                f"release/{self.name}/{path.name} is missing. Run `autograder build`."
+            )
+        return path.read_bytes()
+
+    def students_with_work(self) -> list[str]:
+        folder = self.course.root / "submitted"
+        names = sorted(path.name for path in folder.glob("[!.]*"))
+        return [name for name in names if os.path.lexists(self.submitted(name))]
+
+    def support_files(self) -> Files:
+        """What students get beside the notebook."""
+        return {
+            name: content
+            for name, content in read_tree(self.source).items()
+            if not name.endswith(".ipynb")
+        }
+
+    def grading_files(self) -> Files:
+        """Every file of the course that can change a grade, the settings aside."""
+        root = self.course.root
+        files = {f"source/{self.name}/{name}": data for name, data in self.support_files().items()}
+        for folder in (self.solutions, self.suite):
+            files |= read_tree(folder, root)
+        for path in (self.release / self.notebook_name, *self.course.suites.glob("*.py")):
+            if path.is_file():
+                files[path.relative_to(root).as_posix()] = path.read_bytes()
+        return files

@@ -1,0 +1,96 @@
+"""The student's side of the sandbox: load the cells, then answer requests until the pipe closes.
+
+Nothing here is trusted once the first cell has run.
+"""
+
+import builtins
+import contextlib
+import importlib
+import io
+import operator
+import os
+import pickle
+import sys
+import types
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from autograder.files import Files, write_tree
+from autograder.sandbox import steady, wire
+from autograder.sandbox.cells import CellRunner
+from autograder.sandbox.interpreter import Interpreter
+from autograder.sandbox.scratch import empty_folder
+
+_probe_modules: dict[str, types.ModuleType] = {"builtins": builtins, "_operator": operator}
+
+
+class _Discard(io.TextIOBase):
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def preload(imports: list[str], files: Files) -> None:
+    """Import libraries, and the course's own modules out of `files`, before any student."""
+    warnings.simplefilter("ignore")
+    folder = Path.cwd()
+    write_tree(folder, files)
+    sys.path.append(str(folder))
+    for name in imports:
+        _probe_modules[name] = importlib.import_module(name)
+    sys.dont_write_bytecode = True
+    empty_folder(folder)
+    sys.path_importer_cache.pop(str(folder), None)
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    program, fatal, definitions_only = pickle.loads(wire.receive(requests))
+    for files in (program.support_files, program.own_files):
+        with contextlib.suppress(OSError):  # A name that this file system cannot hold.
+            write_tree(Path.cwd(), files)
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    namespace = vars(main)
+    runner = CellRunner(
+        namespace, lambda step: wire.send(replies, wire.encode(step)), fatal, definitions_only
+    )
+    _imitate_notebook(runner)
+    steady.install()
+    steady.rewind()
+    runner.run(program)
+    wire.send(replies, wire.encode(wire.Progress(cell=-1)))
+
+    interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files))
+    while True:
+        request = wire.receive(requests)
+        steady.rewind()
+        wire.send(replies, interpreter.answer(request))
+
+
+def _find_probe(module: str, name: str) -> Callable[..., Any]:
+    probe: Callable[..., Any] = getattr(_probe_modules[module.rpartition(".")[2]], name)
+    return probe
+
+
+def _imitate_notebook(shell: CellRunner) -> None:
+    discard, real_print = _Discard(), print
+
+    def quiet_print(*values: object, file: Any = None, **options: Any) -> None:
+        """Output that nobody will read is not even formatted: printing costs no CPU time."""
+        target = sys.stdout if file is None else file
+        if target is not discard:
+            real_print(*values, file=target, **options)
+
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), discard, discard
+    vars(builtins).update(
+        print=quiet_print, display=lambda *_, **__: None, get_ipython=lambda: shell
+    )
+
+
+def silence_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    os.close(null)

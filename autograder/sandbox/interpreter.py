@@ -1,0 +1,82 @@
+"""Answers requests about the objects in one namespace: a student's, or a reference solution's."""
+
+import linecache
+import pickle
+import traceback
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from autograder.sandbox import wire
+
+CELL_PREFIX = "<your "
+_MESSAGE_CHARACTERS = 500
+
+
+class Interpreter:
+    def __init__(
+        self,
+        namespace: dict[str, Any],
+        find_function: Callable[[str, str], Callable[..., Any]],
+        own_files: frozenset[str] = frozenset(),
+    ) -> None:
+        self._namespace = namespace
+        self._find_function = find_function
+        self._own_files = own_files
+        self._objects: list[object] = []
+        self._handles: dict[int, int] = {}
+
+    def answer(self, request: bytes) -> bytes:
+        module, name, arguments, keywords = pickle.loads(request)
+        function = self._find_function(module, name)
+        try:
+            value = function(
+                *map(self._resolve, arguments),
+                **{key: self._resolve(item) for key, item in keywords.items()},
+            )
+            return wire.encode(wire.Reply(value), self._handle_for)
+        except BaseException as error:
+            return wire.encode(wire.Reply(raised=describe(error, self._own_files)))
+
+    def forget_objects(self) -> None:
+        self._objects.clear()
+        self._handles.clear()
+
+    def _resolve(self, argument: Any) -> Any:
+        if type(argument) is not wire.Ref:
+            return argument
+        if isinstance(argument.key, int):
+            return self._objects[argument.key]
+        if argument.key not in self._namespace:
+            raise NameError(f"`{argument.key}` is not defined once your cells have run.")
+        return self._namespace[argument.key]
+
+    def _handle_for(self, value: object) -> int:
+        if id(value) not in self._handles:
+            self._handles[id(value)] = len(self._objects)
+            self._objects.append(value)
+        return self._handles[id(value)]
+
+
+def describe(error: BaseException, own_files: frozenset[str] = frozenset()) -> wire.Raised:
+    places = [
+        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno or 0))
+        message = str(error.msg)
+    where = code = ""
+    for file, line in reversed(places):
+        if file.startswith(CELL_PREFIX) or PurePath(file).name in own_files:
+            label = PurePath(file).name.removeprefix(CELL_PREFIX).removesuffix(">")
+            where, code = f"{label}, line {line}", linecache.getline(file, line).strip()
+            break
+    return wire.Raised(*map(_printable, (type(error).__name__, message, where, code)))
+
+
+def _printable(text: str) -> str:
+    return text[:_MESSAGE_CHARACTERS].encode(errors="replace").decode()

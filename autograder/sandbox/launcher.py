@@ -1,0 +1,142 @@
+"""Starts and ends the processes that student code runs in, one at a time."""
+
+import contextlib
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import platformdirs
+
+from autograder.files import Files
+from autograder.layout import PACKAGE
+from autograder.sandbox import wire
+from autograder.sandbox.confine import landlock_abi
+from autograder.sandbox.scratch import empty_folder, remove_folder
+
+# What the interpreter and its numerical libraries need in order to start and to compute rightly.
+_INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_ENVIRONMENT = {
+    "AUTOGRADER_SANDBOX": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "MKL_NUM_THREADS": "1",
+    "MPLBACKEND": "Agg",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; import autograder.sandbox.zygote as z; z.main()"
+
+
+class SandboxFailure(Exception):
+    """The sandbox itself failed. That is never the student's fault."""
+
+
+@dataclass
+class Process:
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
+def can_confine() -> bool:
+    return can_fork() and landlock_abi() > 0
+
+
+class Launcher:
+    """`imports` are loaded, from the libraries or from `files`, before any student code arrives."""
+
+    def __init__(
+        self, imports: list[str], files: Files, secrets: list[Path], memory_mb: int
+    ) -> None:
+        self._scratch = Path(tempfile.mkdtemp(prefix="autograder-scratch-")).resolve()
+        self._plan = {
+            "imports": imports,
+            "files": files,
+            "secrets": [PACKAGE, *secrets],
+            "memory_mb": memory_mb,
+            "abi": landlock_abi(),
+            "socket": None,
+        }
+        self._control: socket.socket | None = None
+        if can_fork():
+            self._control, theirs = socket.socketpair()
+            with theirs:
+                self._plan["socket"] = theirs.fileno()
+                self._execute(pass_fds=[theirs.fileno()])
+
+    def _execute(self, pass_fds: list[int]) -> Process:
+        folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self._scratch))
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        fonts = platformdirs.user_cache_path("perceptron-autograder") / "matplotlib"
+        libraries = [path for path in sys.path if path and _holds_libraries(Path(path))]
+        self._zygote = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, *libraries, str(PACKAGE.parent)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self._scratch,
+            env={**_ENVIRONMENT, **folders, **inherited, "MPLCONFIGDIR": str(fonts)},
+            pass_fds=pass_fds,
+            start_new_session=True,  # It outlives a killed grader just long enough to clean up.
+        )
+        assert self._zygote.stdin and self._zygote.stdout
+        wire.send(self._zygote.stdin, pickle.dumps(self._plan))
+        return Process(self._zygote.pid, self._zygote.stdin, self._zygote.stdout)
+
+    def start(self) -> Process:
+        try:
+            process = self._fork(self._control) if self._control else self._execute(pass_fds=[])
+            wire.receive(process.replies)
+        except (OSError, EOFError, ValueError) as error:
+            raise SandboxFailure(f"The sandbox did not start ({error!r}).") from error
+        return process
+
+    def _fork(self, control: socket.socket) -> Process:
+        (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+        try:
+            socket.send_fds(control, [b"+"], [their_input, their_output])
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+        return Process(int(control.recv(12)), os.fdopen(requests, "wb"), os.fdopen(replies, "rb"))
+
+    def end(self, process: Process) -> int:
+        """Kill the child and clear its scratch folder. Returns its exit code, or -signal."""
+        try:
+            if self._control:
+                self._control.sendall(b"-")
+                status = int(self._control.recv(12))
+            else:
+                self._zygote.kill()
+                status = self._zygote.wait()
+        except (OSError, ValueError) as error:
+            raise SandboxFailure(f"The sandbox's parent process ended ({error!r}).") from error
+        finally:
+            for stream in (process.requests, process.replies):
+                with contextlib.suppress(OSError):
+                    stream.close()
+        empty_folder(self._scratch)
+        return status
+
+    def close(self) -> None:
+        if self._control:
+            self._control.close()
+            self._zygote.kill()
+            self._zygote.communicate()
+        remove_folder(self._scratch)
+
+
+def _holds_libraries(folder: Path) -> bool:
+    prefixes = (sys.prefix, sys.base_prefix)
+    return folder.name.endswith("-packages") or any(map(folder.is_relative_to, prefixes))

@@ -1,0 +1,132 @@
+"""Sends nbgrader's own commands, and the formgrader's buttons, through the kit.
+
+A converter's exporter is the one configurable part that is built before any submission is touched.
+Preprocessors would be too late: by then nbgrader has followed the submission's links, and failed on
+a file that nbformat cannot read. So these exporters take over their converter's loop, for the
+assignments that have a hidden suite. All others go nbgrader's usual way.
+"""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import HTMLExporter, NotebookExporter
+from nbgrader import plugins
+from nbgrader.converters import NbGraderException
+
+from autograder.course.config import database_url
+from autograder.course.crew import Options
+from autograder.course.grade import grade_class
+from autograder.course.register import register
+from autograder.errors import CourseError
+from autograder.layout import Assignment, Course
+from autograder.reports.export import Row, assignment_rows, write_csv
+from autograder.reports.feedback import write_feedback
+
+
+def _take_over(converter: Any, action: Callable[[Any, Assignment, list[str]], None]) -> None:
+    course, usual_loop = (
+        Course(Path(converter.coursedir.root).resolve()),
+        converter.convert_notebooks,
+    )
+    ours = set(course.assignment_names())
+
+    def convert_notebooks() -> None:
+        names = sorted({Path(folder).name for folder in converter.assignments} & ours)
+        for folder in [folder for folder in converter.assignments if Path(folder).name in ours]:
+            del converter.assignments[folder]
+        try:
+            if names and converter.coursedir.db_url != database_url(course):
+                raise CourseError("Set the gradebook's address in nbgrader_config.py, not here.")
+            for assignment in map(course.assignment, names):
+                action(converter, assignment, _chosen_students(converter.coursedir, assignment))
+        except CourseError as error:
+            converter.log.error(str(error))
+            raise NbGraderException(str(error)) from None
+        usual_loop()
+
+    converter.convert_notebooks = convert_notebooks
+
+
+def _chosen_students(coursedir: Any, assignment: Assignment) -> list[str]:
+    wanted, excluded = coursedir.student_id, coursedir.student_id_exclude.split(",")
+    students = (student for student in assignment.students_with_work() if student not in excluded)
+    return [student for student in students if student == wanted or fnmatchcase(student, wanted)]
+
+
+def _grade(converter: Any, assignment: Assignment, students: list[str]) -> None:
+    run = grade_class(assignment, Options(), converter.force, students)
+    for student, result in run.results.items():
+        log = converter.log.info if result.status == "graded" else converter.log.warning
+        score = result.status if result.score is None else f"{result.score:g}/{result.max_score:g}"
+        log("%s: %s %s", student, score, " ".join(result.notes))
+    if any(result.status == "grader-error" for result in run.results.values()):
+        raise CourseError("The grader failed on some submissions. The cause is given above.")
+
+
+def _feedback(converter: Any, assignment: Assignment, students: list[str]) -> None:
+    pages, warnings = write_feedback(assignment, Options(), students)
+    for warning in warnings:
+        converter.log.warning(warning)
+    converter.log.info("Wrote %d feedback page(s) for %s", len(pages), assignment.name)
+
+
+class GradingExporter(NotebookExporter):
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        _take_over(self.parent, _grade)
+
+
+class FeedbackExporter(HTMLExporter):
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        _take_over(self.parent, _feedback)
+
+
+def before_generating(notebooks: list[str], **_: str) -> None:
+    """Lets `generate_assignment` add or remove a cell after submissions exist."""
+    for path in map(Path, notebooks):
+        assignment = Assignment(Course(path.resolve().parents[2]), path.parent.name)
+        if assignment.suite.is_dir() and path.name == assignment.notebook_name:
+            register(assignment, path.read_bytes(), {})
+
+
+class ExportPlugin(plugins.ExportPlugin):
+    """As nbgrader's own, except that fields are quoted and work without a grade is not a 0."""
+
+    def export(self, gradebook: Any) -> None:
+        course = Course(Path(self.config.CourseDirectory.root).resolve())
+        rows: list[Row] = []
+        for assignment in gradebook.assignments:
+            if self.assignment and assignment.name not in map(str, self.assignment):
+                continue
+            if assignment.name in course.assignment_names():
+                rows += assignment_rows(course.assignment(assignment.name), unfinished=True)
+            else:
+                rows += [_plain_row(assignment, student) for student in gradebook.students]
+        chosen = [
+            row
+            for row in rows
+            if not self.student or str(row["student_id"]) in map(str, self.student)
+        ]
+        self.log.info("Exporting grades to %s", self.to or "grades.csv")
+        write_csv(Path(self.to or "grades.csv"), chosen)
+
+
+def _plain_row(assignment: Any, student: Any) -> Row:
+    """For an assignment that nbgrader grades by itself."""
+    work = next((each for each in student.submissions if each.assignment is assignment), None)
+    raw, penalty = (work.score, work.late_submission_penalty) if work else (0.0, 0.0)
+    row: Row = {name: getattr(student, name) for name in ("last_name", "first_name", "email")}
+    return row | {
+        "assignment": assignment.name,
+        "duedate": assignment.duedate,
+        "timestamp": work and work.timestamp,
+        "student_id": student.id,
+        "raw_score": raw,
+        "late_submission_penalty": penalty,
+        "score": max(0.0, raw - penalty),
+        "max_score": assignment.max_score,
+        "status": "missing" if not work else "unmarked" if work.needs_manual_grade else "final",
+    }

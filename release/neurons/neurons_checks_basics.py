@@ -1,0 +1,231 @@
+"""Self-checks for what all three classes promise, whatever their learning rule."""
+
+from typing import Any
+
+import numpy as np
+
+import neurons_probes as probes
+from neurons_learner import (
+    SAMPLE_OUTPUTS,
+    SAMPLE_ROWS,
+    SAMPLE_WEIGHTS,
+    Learner,
+    describe,
+    expect_on,
+)
+from selfcheck import Failed, Work, close, expect, self_check, show
+
+ALL = ("perceptron", "adaline", "sgd")
+
+# No line separates these rows, so a perceptron cannot stop early on them.
+X, Y = [[1, 2], [2, -1], [0.5, 3], [-1, 1], [1, 2], [3, 0]], [1, -1, 1, -1, -1, 1]
+SAMPLE = f"for w_ = {show(SAMPLE_WEIGHTS[1:])} and b_ = {show(SAMPLE_WEIGHTS[0])}"
+
+
+def _case(model: Learner, n_epochs: int = 3) -> probes.Case:
+    return model.case(X, Y, 0.03125, n_epochs, shuffle=True)
+
+
+@self_check(*ALL)
+def net_input_is_right(work: Work) -> None:
+    """`net_input` gives z for each row."""
+    got = Learner(work).outputs("net_input", SAMPLE_WEIGHTS, SAMPLE_ROWS)
+    expected = SAMPLE_OUTPUTS["net_input"]
+    hint = "Multiply each feature by its weight in `self.w_`, add up each row, and add `self.b_`."
+    if close(np.subtract(expected, SAMPLE_WEIGHTS[0]), got):
+        hint = "The bias is missing from z."
+    expect(f"net_input({show(SAMPLE_ROWS)}) {SAMPLE}", expected, got, hint)
+
+
+@self_check(*ALL, needs=[net_input_is_right])
+def predict_gives_labels(work: Work) -> None:
+    """`predict` gives -1 or +1 for each row."""
+    model, expected = Learner(work), SAMPLE_OUTPUTS["predict"]
+    try:
+        got = model.outputs("predict", SAMPLE_WEIGHTS, SAMPLE_ROWS)
+    except (ValueError, TypeError, Failed) as error:
+        error.add_note("Hint: `predict` gets many rows at once, and must give a label for each.")
+        raise
+    hint = "The label is +1 where z >= 0, and -1 elsewhere."
+    if close([1, 0, 1], got):
+        hint = "The labels here are -1 and +1, not 0 and 1."
+    elif close(np.negative(expected), got):
+        hint = "The two labels are swapped: a positive z means +1."
+    elif close(SAMPLE_OUTPUTS["net_input"], got):
+        hint = "These are the values of z. Turn each into a label."
+    expect(f"predict({show(SAMPLE_ROWS)}) {SAMPLE}", expected, got, hint)
+
+
+@self_check(*ALL, needs=[net_input_is_right, predict_gives_labels])
+def tie_is_positive(work: Work) -> None:
+    """`predict` gives +1 when z is exactly 0."""
+    rows = [[1, 1], [0.5, 2**-12], [0.5, -(2**-12)]]
+    got = Learner(work).outputs("predict", SAMPLE_WEIGHTS, rows)
+    hint = "Here z = 0, which counts as +1. Mind `>` against `>=`, and that np.sign(0) is 0."
+    expect(f"predict({show(rows[:1])}) {SAMPLE}", [1], got[:1], hint)
+    hint = "The threshold is exactly 0: do not round z or allow a tolerance."
+    expect(f"predict({show(rows[1:])}) {SAMPLE}", [-1, 1], got[1:], hint)
+
+
+@self_check(*ALL, needs=[net_input_is_right, predict_gives_labels])
+def outputs_fit_any_shape(work: Work) -> None:
+    """`net_input` and `predict` work for any number of rows and features."""
+    model = Learner(work)
+    hint = "Take the sizes from X: its rows are examples, and its columns are features."
+    for weights, rows, z, labels in [
+        ([1.0, 2.0], [[-3]], [-5], [-1]),
+        ([1.0, 2.0], [[-3], [2]], [-5, 5], [-1, 1]),
+        ([1.0, 2.0, -1.0], [[1, 4], [2, 0]], [-1, 5], [-1, 1]),
+        ([0.5, 1.0, 2.0, -4.0], [[1, 1, 1]], [-0.5], [-1]),
+    ]:
+        call = f"({show(rows)}) for w_ = {show(weights[1:])} and b_ = {show(weights[0])}"
+        for method, expected in (("net_input", z), ("predict", labels)):
+            try:
+                got = model.outputs(method, weights, rows)
+            except Exception as error:
+                error.add_note(f"The call was {method}{call}.\nHint: {hint}")
+                raise
+            expect(method + call, expected, got, hint)
+
+
+@self_check(*ALL)
+def fit_sets_weights(work: Work) -> None:
+    """`fit` runs, and sets `w_` and `b_`."""
+    model = Learner(work)
+    model.fit(_case(model))
+
+
+@self_check(*ALL, needs=[fit_sets_weights])
+def fit_takes_any_width(work: Work) -> None:
+    """`fit` works for any number of features."""
+    model = Learner(work)
+    for rows in ([[1], [-2], [3]], [[1, 0, 2, 1], [0, 1, -1, 2], [2, 2, 0, -1]]):
+        try:
+            model.fit(model.case(rows, [1, -1, 1]))
+        except Exception as error:
+            error.add_note("Hint: Take the number of features from X. It is not always 2.")
+            raise
+
+
+@self_check(*ALL, needs=[fit_sets_weights])
+def fit_is_own_work(work: Work) -> None:
+    """`fit` does the learning itself."""
+    model = Learner(work)
+    if name := model.run(probes.borrowed_estimator):
+        problem = f"Expected your own learning rule, not a call of scikit-learn's {name}."
+        raise Failed(problem, "Write the updates with NumPy and the standard library only.")
+    model.fit(_case(model))  # Without a `fit` that runs, seeing no such call proves nothing.
+
+
+@self_check(*ALL, needs=[fit_sets_weights])
+def fit_returns_self(work: Work) -> None:
+    """`fit` returns the model."""
+    model = Learner(work)
+    if not model.fit(_case(model))["returned_self"]:
+        problem = "Expected `fit` to return the model itself, not something else."
+        raise Failed(problem, "End with `return self`, so that `.fit(X, y).predict(X)` works.")
+
+
+@self_check(*ALL, needs=[fit_sets_weights])
+def fit_keeps_inputs(work: Work) -> None:
+    """`fit` leaves X and y as they were."""
+    model = Learner(work)
+    if not all(model.fit(case)["inputs_kept"] for case in (_case(model), model.case(X, Y))):
+        problem = "Expected X and y to be the same after `fit`, not changed."
+        raise Failed(problem, "`*=`, `-=` and shuffling all change an array, or its row, in place.")
+
+
+def _refits(model: Learner) -> list[dict[str, Any]]:
+    other = model.case([[2, 1], [-1, 3]], [-1, 1])
+    return list(model.run(probes.refit, _case(model), other, model.history_name))
+
+
+def _expect_same(
+    model: Learner, when: str, first: dict[str, Any], later: dict[str, Any], hint: str
+) -> None:
+    expect(f"[b, w1, w2] {when}", first["weights"], later["weights"], hint)
+    if isinstance(first["history"], list):
+        expect(f"`{model.history_name}` {when}", first["history"], later["history"], hint)
+
+
+@self_check(*ALL, needs=[fit_sets_weights])
+def fit_is_repeatable(work: Work) -> None:
+    """Two new models with the same arguments learn the same."""
+    model = Learner(work)
+    first, second, _ = _refits(model)
+    hint = "Draw every random number from `self.seed`, and let models share no list or array."
+    _expect_same(model, "of the second model", first, second, hint)
+
+
+@self_check(*ALL, needs=[fit_sets_weights, fit_is_repeatable])
+def fit_starts_afresh(work: Work) -> None:
+    """Fitting a model again starts afresh."""
+    model = Learner(work)
+    first, _, again = _refits(model)
+    hint = "Make the generator, the weights and the history anew at the top of `fit`."
+    _expect_same(model, "after fitting the same data again", first, again, hint)
+
+
+@self_check("perceptron", needs=[net_input_is_right, predict_gives_labels, fit_sets_weights])
+def mistakes_are_noticed(work: Work) -> None:
+    """On rows that no line separates, every epoch has an update."""
+    model = Learner(work)
+    case = _case(model, 60)
+    if 0 in (history := model.history(case)):
+        problem = f"Expected an update in epoch {history.index(0) + 1}, not a 0 in `errors_`."
+        hint = "Correct and count mistakes on both classes, including z = 0 when the label is -1."
+        raise Failed(f"With {describe(case)}:\n{problem}", hint)
+
+
+@self_check(*ALL, needs=[fit_sets_weights, fit_is_repeatable, mistakes_are_noticed])
+def history_counts_epochs(work: Work) -> None:
+    """`fit` runs `n_epochs` epochs, and records one number for each."""
+    model = Learner(work)
+    hint = "Loop exactly `self.n_epochs` times, and append to the history once in each epoch."
+    for n_epochs in (60, 3, 1):
+        got = len(model.history(_case(model, n_epochs)))
+        expect(f"the length of `{model.history_name}` for {n_epochs=}", n_epochs, got, hint)
+
+
+@self_check(*ALL, needs=[fit_sets_weights, fit_is_own_work, mistakes_are_noticed])
+def fit_uses_eta(work: Work) -> None:
+    """The learning rate comes from `eta`."""
+    model = Learner(work)
+    # A perceptron's steps can cancel by chance, but not for the opposite labels as well.
+    cases = [_case(model), _case(model) | {"y": np.negative(Y)}]
+    slow, fast = ([model.weights(c | {"eta": eta})[1:] for c in cases] for eta in (2**-6, 2**-5))
+    if close(slow, fast):
+        problem = f"Expected w_ to change when eta is doubled, not to stay {show(slow[0])}."
+        raise Failed(problem, "Check that `fit` makes updates, and scales each by `self.eta`.")
+
+
+# While one of these fails, the numbers that a class learns say little about its rule.
+SOUND = [
+    net_input_is_right,
+    predict_gives_labels,
+    fit_sets_weights,
+    fit_takes_any_width,
+    fit_is_own_work,
+    fit_is_repeatable,
+    mistakes_are_noticed,
+    history_counts_epochs,
+    fit_uses_eta,
+]
+
+
+@self_check(*ALL, needs=SOUND)
+def start_is_accepted(work: Work) -> None:
+    """Training begins from an accepted start."""
+    model = Learner(work)
+    for seed, d in ((1, 2), (2, 3)):
+        got = model.start(d, seed)
+        if "any-start" not in work.accepted:
+            expected = np.random.default_rng(seed).normal(0, 0.01, d + 1)
+            hint = "Draw d + 1 numbers in one call, as the handout says. The first is the bias."
+            expect(f"the starting [b, w1, ...] for {seed=}", expected, got, hint)
+    case = model.case(X, Y, eta=1e-20)
+    start, got = model.start(2), model.weights(case)
+    hint = "The start may depend on `seed` and the number of features, but not on the data."
+    if close(start[1:], got[1:]):
+        hint = "The bias should hardly move: multiply its step by eta, and add that to the bias."
+    expect_on(case, "[b, w1, w2], with so small an eta,", start, got, hint)

@@ -1,0 +1,222 @@
+"""Runs one of your classes and reports what it did, as plain numbers.
+
+The self-checks and the grader both watch your code through these functions. Nothing here knows
+what the right numbers are, and you need not read it to do the assignment.
+
+A *case* is a dict with the data, `X` and `y`, and the constructor's arguments. *Weights* are one
+list with the bias first: [b, w1, w2, ...].
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+Case = dict[str, Any]
+Weights = list[float]
+
+VANISHING_ETA = 1e-200
+_last_history: dict[type, list[float]] = {}
+
+
+class Unusable(Exception):
+    """The model gave something that cannot be read as the numbers that were asked for."""
+
+
+def numbers(value: Any, what: str, count: int | None = None) -> list[float]:
+    """`value` as a flat list of floats, whether it is a number, a list or an array."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise Unusable(f"{what} should be numbers, but its entries differ in shape.") from None
+    if array.dtype.kind not in "iuf" and not _all_real(array):
+        raise Unusable(f"{what} should be numbers, not {repr(value)[:60]}.")
+    if count is not None and array.size != count:
+        raise Unusable(f"{what} should hold {count} number(s) here, but holds {array.size}.")
+    return list(array.astype(float).ravel().tolist())
+
+
+def _all_real(array: np.ndarray[Any, Any]) -> bool:
+    return array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat)
+
+
+def _attribute(model: Any, name: str, count: int | None = None) -> list[float]:
+    if not hasattr(model, name):
+        raise Unusable(f"After training, the model has no `{name}`.")
+    return numbers(getattr(model, name), f"`{name}`", count)
+
+
+def weights_of(model: Any, d: int) -> Weights:
+    return _attribute(model, "b_", 1) + _attribute(model, "w_", d)
+
+
+def build(cls: type, case: Case) -> Any:
+    return cls(**{name: value for name, value in case.items() if name not in ("X", "y")})
+
+
+def _train(model: Any, method: str, case: Case, history: str | None = None) -> dict[str, Any]:
+    X, y = np.array(case["X"], dtype=float), np.array(case["y"], dtype=int)
+    d, before = X.shape[1], (X.shape, X.tobytes(), y.shape, y.tobytes())
+    returned = getattr(model, method)(X, y)
+    for name in ("errors_", "losses_"):
+        if isinstance(getattr(model, name, None), list):
+            _last_history[type(model)] = getattr(model, name)
+    seen = {
+        "weights": weights_of(model, d),
+        "returned_self": returned is model,
+        "inputs_kept": before == (X.shape, X.tobytes(), y.shape, y.tobytes()),
+    }
+    if history:
+        try:
+            seen["history"] = _attribute(model, history)
+        except Unusable as problem:
+            seen["history"] = str(problem)
+    return seen
+
+
+def fit(cls: type, case: Case, history: str) -> dict[str, Any]:
+    """Fit a new model. `history` in the result is a list, or a sentence on why there is none."""
+    model, shared = build(cls, case), _last_history.get(cls)
+    earlier = len(shared) if shared else 0
+    seen = _train(model, "fit", case, history)
+    # A list that all models add to is a fault of its own, which `refit` shows.
+    added_to = (
+        shared and getattr(model, history, None) is shared and isinstance(seen["history"], list)
+    )
+    if added_to and len(seen["history"]) > max(earlier, case["n_epochs"]):
+        seen["history"] = seen["history"][earlier:]
+    return seen
+
+
+def refit(cls: type, case: Case, other: Case, history: str) -> list[dict[str, Any]]:
+    """Fit `case` on a new model, on a second new model, and on the first after it saw `other`."""
+    first, second = build(cls, case), build(cls, case)
+    seen = [_train(first, "fit", case, history), _train(second, "fit", case, history)]
+    _train(first, "fit", other)
+    return [*seen, _train(first, "fit", case, history)]
+
+
+def train_in_steps(
+    cls: type, case: Case, steps: list[tuple[str, Case]], weights: Weights | None = None
+) -> list[dict[str, Any]]:
+    """Call `fit` or `partial_fit` on one model for each (method, data) in `steps`."""
+    model = build(cls, case)
+    if weights is not None:
+        model.b_, model.w_ = weights[0], np.array(weights[1:])
+    return [_train(model, method, data) for method, data in steps]
+
+
+class _NoEpochs(int):
+    """Zero for `range`, yet it gets past a test such as `n_epochs < 1`."""
+
+    def __lt__(self, other: int) -> bool:
+        return other > 1
+
+    def __le__(self, other: int) -> bool:
+        return other >= 1
+
+    def __gt__(self, other: int) -> bool:
+        return other < 1
+
+    def __ge__(self, other: int) -> bool:
+        return other <= 1
+
+
+def _two_rows(d: int) -> Case:
+    return {"X": [[1.0] * d, [-1.0] * d], "y": [1, -1]}
+
+
+def start(cls: type, seed: int, d: int, method: str = "fit") -> Weights:
+    """The weights that training starts from. A right class may refuse some of these attempts."""
+    attempts = [(0, VANISHING_ETA), (_NoEpochs(), VANISHING_ETA), (1, VANISHING_ETA), (0, 0.1)]
+    failures = []
+    for n_epochs, eta in attempts:
+        try:
+            model = cls(eta=eta, n_epochs=n_epochs, seed=seed)
+            weights = _train(model, method, _two_rows(d))["weights"]
+        except MemoryError:
+            raise
+        except Exception as failure:
+            failures.append(failure)
+        else:
+            return [0.0 if abs(weight) < 1e-150 else weight for weight in weights]
+    raise failures[2]
+
+
+def outputs(
+    cls: type, method: str, weights: Weights, X: Any, fitted: bool = False, by_row: bool = False
+) -> list[float]:
+    """What `net_input` or `predict` gives once `b_` and `w_` have been set to `weights`.
+
+    Some right classes answer only after a fit, or keep their weights in lists: try `fitted` next.
+    """
+    model, X = cls(), np.array(X, dtype=float)
+    if fitted:
+        _train(model, "fit", _two_rows(X.shape[1]))
+        _replace_weights(model, weights)
+    else:
+        model.w_, model.b_ = np.array(weights[1:], dtype=float), float(weights[0])
+    call, what = getattr(model, method), f"The result of `{method}`"
+    if by_row:
+        return [_one_row(call, row, what) for row in X]
+    result = call(X)
+    values = numbers(result, what, len(X))
+    if np.ndim(result) == 0:
+        raise Unusable(f"{what} should be an array or a list, even for one row.")
+    return values
+
+
+def _one_row(call: Callable[[Any], Any], row: Any, what: str) -> float:
+    try:
+        return numbers(call(row), what, 1)[0]
+    except (TypeError, ValueError, IndexError):
+        return numbers(call(row[None]), what, 1)[0]
+
+
+def _replace_weights(model: Any, weights: Weights) -> None:
+    old = weights_of(model, len(weights) - 1)
+    try:
+        model.w_, model.b_ = _like(model.w_, weights[1:]), _like(model.b_, weights[:1])
+    except AttributeError:  # Read-only properties: write to whatever they show.
+        layouts = [(old, weights), (old[1:] + old[:1], weights[1:] + weights[:1])]
+        layouts += [(old[1:], weights[1:]), (old[:1], weights[:1])]
+        for name, value in list(vars(model).items()):
+            if isinstance(value, float | list | tuple | np.ndarray):
+                held = list(np.ravel(np.array(value, dtype=object)))
+                for new in [new for shown, new in layouts if shown == held][:1]:
+                    setattr(model, name, _like(value, new))
+
+
+def _like(old: Any, values: list[float]) -> Any:
+    array = np.reshape(np.array(values, dtype=float), np.shape(old))
+    return array if isinstance(old, np.ndarray) else array.tolist()
+
+
+def borrowed_estimator(cls: type) -> str | None:
+    """The name of a scikit-learn estimator that gets trained when this class is, if any."""
+    trained = []
+
+    def watch(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and frame.f_code.co_name in ("fit", "partial_fit"):
+            model = frame.f_locals.get("self")
+            from_library = str(frame.f_globals.get("__name__")).startswith("sklearn.")
+            if from_library and hasattr(model, "predict"):
+                trained.append(type(model).__name__)
+
+    previous = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        for method in ("fit", "partial_fit"):
+            try:
+                _train(cls(n_epochs=1), method, _two_rows(2))
+            except MemoryError:
+                raise
+            except Exception:  # Other checks report failures; this one only watches the calls.
+                continue
+    finally:
+        sys.setprofile(previous)
+    return trained[0] if trained else None

@@ -1,0 +1,73 @@
+"""Other right ways to write the three classes. The handout's rubric quotes each `says`."""
+
+from autograder.suite import Convention, before
+
+START = "rng.normal(0, 0.01, X.shape[1] + 1)"
+ORDER = "rng.permutation(len(X))"
+
+CONVENTIONS = [
+    Convention(
+        id="any-start",
+        says="Any starting weights that depend only on `seed` and the number of features: zeros, "
+        "a constant, or numbers from any seeded generator.",
+        costs=["update"],
+        follows={START: "np.array(observed['start'])"},
+        edits=[
+            {START: "np.zeros(X.shape[1] + 1)"},
+            {START: "np.append(0, rng.normal(0, 0.1, X.shape[1]))"},
+            {START: "np.full(X.shape[1] + 1, 0.1)"},
+            {START: "np.random.RandomState(self.seed).uniform(-1, 1, X.shape[1] + 1)"},
+        ],
+    ),
+    Convention(
+        id="half-step",
+        says="A step of η·y in place of η·(y − ŷ), for the weights and the bias alike.",
+        only=["perceptron"],
+        costs=["update"],
+        edits=[before("step = self.eta", "error = label")],
+    ),
+    Convention(
+        id="margin-test",
+        says="Counting a row as a mistake whenever y·z ≤ 0, with a step of 2·η·y.",
+        costs=["update"],
+        edits=[before("if error != 0", "error = 2 * label if self.net_input(x) == 0 else error")],
+    ),
+    Convention(
+        id="early-stop",
+        says="Stopping after the first epoch with no update. `errors_` then ends with that 0.",
+        costs=["history"],
+        edits=[
+            {"self.errors_.append(updates)": "self.errors_.append(updates)\nif not updates: break"}
+        ],
+    ),
+    Convention(
+        id="double-step",
+        says="Keeping the derivative's factor of 2, for the weights and the bias alike.",
+        only=["adaline", "sgd"],
+        costs=["update"],
+        shows_in=["training", "partial_fit"],
+        edits=[{"= self.eta": "= self.eta * 2"}],
+    ),
+    Convention(
+        id="half-loss",
+        says="Recording half of the mean squared error.",
+        costs=["history"],
+        edits=[{"self.losses_.append(loss": "self.losses_.append(loss / 2"}],
+    ),
+    Convention(
+        id="loss-after",
+        says="Recording the mean squared error over all rows after each epoch.",
+        costs=["history"],
+        edits=[before("loss = np.mean(", "errors = y - self.net_input(X[:])")],
+    ),
+    Convention(
+        id="any-order",
+        says="Any way of drawing each epoch's order of the rows from `seed`.",
+        costs=["shuffle"],
+        follows={ORDER: "observed['orders'][len(self.losses_)]"},
+        edits=[
+            {ORDER: "np.argsort(rng.random(len(X)))"},
+            {ORDER: "np.random.default_rng([self.seed, self.n_epochs - _]).permutation(len(X))"},
+        ],
+    ),
+]

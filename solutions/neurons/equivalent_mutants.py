@@ -1,0 +1,9 @@
+"""Why each mutant that keeps full marks should. Keys are patterns for the audit's "old -> new"."""
+
+EQUIVALENT = {
+    r"-> start = rng\.normal\(": "Another seeded start, which `any-start` accepts.",
+    r"-> self\.b_, self\.w_ = start\[ ?-?1\], start\[1:\]$": (
+        "The bias starts from another of the seeded numbers, which `any-start` accepts."
+    ),
+    r"-> .*strict=False": "X and y always have the same length, so nothing changes.",
+}

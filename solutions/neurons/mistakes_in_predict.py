@@ -1,0 +1,63 @@
+"""Mistakes in `net_input` and `predict`."""
+
+from autograder.suite import Mistake
+
+THRESHOLD = "np.where(self.net_input(X) >= 0, 1, -1)"
+TIE_HINT = "The rule gives +1 where z is exactly 0. Try your `predict` with zero weights and bias."
+
+MISTAKES = [
+    Mistake(
+        id="net-input-without-bias",
+        says="`net_input` leaves out the bias.",
+        hint="Without it, the boundary always passes through the origin. What is z for a row of "
+        "zeros?",
+        costs=["net_input"],
+        edits=[{"X @ self.w_ + self.b_": "X @ self.w_"}],
+    ),
+    Mistake(
+        id="tie-negative",
+        says="Your threshold gives -1 where z is exactly 0.",
+        hint=TIE_HINT,
+        costs=["tie"],
+        shows_in=["predict", "training"],
+        edits=[{"(X) >= 0": "(X) > 0"}],
+    ),
+    Mistake(
+        id="tie-zero",
+        says="Your threshold gives 0, which is not a label, where z is exactly 0.",
+        hint=f"A sign function has three values, and a threshold has two. {TIE_HINT}",
+        costs=["tie"],
+        shows_in=["predict", "training"],
+        edits=[{THRESHOLD: "np.sign(self.net_input(X))"}],
+    ),
+    Mistake(
+        id="zero-one-labels",
+        says="`predict` gives the labels 0 and 1.",
+        hint="Some books use those, but the labels here are -1 and +1.",
+        costs=["predict"],
+        edits=[{", 1, -1)": ", 1, 0)"}],
+    ),
+    Mistake(
+        id="labels-swapped",
+        says="`predict` gives the opposite label.",
+        hint="Which label belongs to a large positive z?",
+        costs=["predict"],
+        edits=[{"return np.where": "return -np.where"}, {"(X) >= 0, 1": "(X) <= 0, 1"}],
+    ),
+    Mistake(
+        id="raw-scores",
+        says="`predict` returns z itself, not labels.",
+        hint="That is the job of `net_input`. `predict` has one more step: the threshold.",
+        costs=["predict"],
+        edits=[{THRESHOLD: "self.net_input(X)"}],
+    ),
+    Mistake(
+        id="single-row-predict",
+        says="`predict` handles one row only.",
+        hint="It is given a whole table, and owes one label for each row. A Python `if` makes one "
+        "decision; NumPy has ways to make one for each element.",
+        costs=["predict"],
+        named_by_test=True,
+        edits=[{THRESHOLD: "1 if self.net_input(X) >= 0 else -1"}],
+    ),
+]

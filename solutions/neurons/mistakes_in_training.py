@@ -1,0 +1,268 @@
+"""Mistakes in the weight updates. Where two fit a submission equally, the earlier one is named."""
+
+from autograder.suite import Mistake, after, before
+
+MOVE_WEIGHTS, MOVE_BIAS = "self.w_ += weight_step", "self.b_ += bias_step"
+STEPS = "weight_step, bias_step = "
+EPOCHS = "range(self.n_epochs)"
+IF_WRONG, GUESS = "if error != 0", "self.predict(x)"
+ROW_ERROR = "error = label - self.net_input(x)"
+ZERO_START = before("self.b_, self.w_ = start", "start = 0 * start")
+STRICT_MARGIN = {GUESS: "(label if label * self.net_input(x) >= 0 else -label)"}
+COUNT_AS_BEFORE = {"updates += 1": "updates += int(wrong)"}
+# Edits that change nothing, but fit only one solution.
+PERCEPTRON_ONLY, SGD_ONLY = {IF_WRONG: IF_WRONG}, {"seen = []": "seen = []"}
+
+UPDATE = ["update"]
+NO_LEARNING = ["update", "epochs", "iris_and_xor", "shapes", "history", "partial_fit"]
+ANY_PASS = ["training", "partial_fit"]
+
+
+def scale_steps(factor):
+    return before(MOVE_WEIGHTS, f"{STEPS}weight_step * {factor}, bias_step * {factor}")
+
+
+def frozen(guess):
+    snapshot = "old = type(self)()\nold.w_, old.b_ = self.w_.copy(), self.b_"
+    return after("updates = 0", snapshot) | {GUESS: guess}
+
+
+def by_coordinate(step, bias):
+    """`step` is found afresh for each weight. The bias moves `first`, `last` or as `before`."""
+    lines = [f"for j in range(len(x)):\n    fresh = {step}\n    self.w_[j] += fresh * x[j]"]
+    if bias == "first":
+        lines.insert(0, "self.b_, bias_step = self.b_ + bias_step, 0")
+    elif bias != "before":
+        lines.append(f"bias_step = {step if bias == 'last' else 'fresh'}")
+    return {MOVE_WEIGHTS: "\n".join(lines)}
+
+
+def row_by_row(rate):
+    loop = f"errors[i] = y[i] - self.net_input(X[i])\n    self.w_ += {rate} * errors[i] * X[i]"
+    code = f"for i in range(len(X)):\n    {loop}\n    self.b_ += {rate} * errors[i]\nrate = 0"
+    return before(STEPS + "rate", code)
+
+
+def at_epoch_end(error):
+    return after("seen = []", "at_start = y - self.net_input(X)") | {ROW_ERROR: f"error = {error}"}
+
+
+MISTAKES = [
+    Mistake(
+        id="never-starts",
+        says="Your perceptron never leaves its zero start.",
+        hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
+        costs=NO_LEARNING,
+        edits=[ZERO_START | STRICT_MARGIN],
+    ),
+    Mistake(
+        id="tie-skipped",
+        says="A row with z exactly 0 never causes an update, whatever its label.",
+        hint="Such a row is predicted as +1. If its label is -1, that is a mistake like any other.",
+        costs=["tie"],
+        shows_in=["training"],
+        edits=[STRICT_MARGIN],
+    ),
+    Mistake(
+        id="sign-flipped",
+        says="Your update steps the wrong way.",
+        hint="After a step, z for that row should be closer to its label. Check the order of the "
+        "subtraction in the error, and the sign of the step.",
+        costs=NO_LEARNING,
+        edits=[scale_steps(-1), before(MOVE_WEIGHTS, "weight_step = -weight_step")],
+    ),
+    Mistake(
+        id="no-bias",
+        says="Training never updates the bias.",
+        hint="The bias is a weight too: the weight of a feature that is always 1.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[before(MOVE_BIAS, "bias_step = 0")],
+    ),
+    Mistake(
+        id="bias-sign-flipped",
+        says="The bias steps the wrong way, while the weights step the right way.",
+        hint="z adds the bias. If z is too low for a row, which way should the bias move?",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[before(MOVE_BIAS, "bias_step = -bias_step")],
+    ),
+    Mistake(
+        id="bias-overwritten",
+        says="Each step replaces the bias instead of adding to it.",
+        hint="The bias should remember all of its steps. Compare its line with the weights' line.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[
+            before(MOVE_BIAS, "self.b_ = 0.0"),
+            before(IF_WRONG, "self.b_ *= error != 0") | before(MOVE_WEIGHTS, "self.b_ = 0.0"),
+        ],
+    ),
+    Mistake(
+        id="bias-without-eta",
+        says="The learning rate is missing from the bias's step.",
+        hint="Halving `eta` should halve every step, the bias's too.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[
+            before(MOVE_BIAS, f"bias_step = bias_step / self.eta * {factor}") for factor in (1, 0.5)
+        ],
+    ),
+    Mistake(
+        id="eta-ignored",
+        says="The size of your weights' steps does not follow `eta`.",
+        hint="Use the learning rate that the constructor stored, not a number of your own.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[
+            *({"= self.eta": f"= {rate}"} for rate in (1, 0.1, 0.01, 0.05, 0.001, 0.5, 0.0001)),
+            before(MOVE_WEIGHTS, "weight_step = weight_step / self.eta"),
+        ],
+    ),
+    Mistake(
+        id="one-epoch",
+        says="`fit` ends with the weights of a single pass, whatever `n_epochs` says.",
+        hint="Is there a loop over the epochs? Is the `return`, or the start, indented inside it?",
+        costs=["epochs"],
+        edits=[{EPOCHS: "range(1)"}],
+    ),
+    Mistake(
+        id="epoch-count",
+        says="`fit` runs one epoch too few or too many.",
+        hint="Count the turns of your loop for `n_epochs=1`.",
+        costs=["epochs"],
+        edits=[{EPOCHS: "range(self.n_epochs - 1)"}, {EPOCHS: "range(self.n_epochs + 1)"}],
+    ),
+    Mistake(
+        id="epochs-hard-coded",
+        says="`fit` always runs the same number of epochs.",
+        hint="Use the number that the constructor stored.",
+        costs=["epochs"],
+        edits=[{EPOCHS: f"range({count})"} for count in (10, 15, 30)],
+    ),
+    Mistake(
+        id="updates-when-right",
+        says="Your perceptron steps on every row, even one that it classifies rightly.",
+        hint="Rosenblatt's rule learns only from mistakes. What is y − ŷ for a right prediction?",
+        costs=UPDATE,
+        edits=[
+            before(IF_WRONG, "wrong, error = error != 0, 2 * label") | COUNT_AS_BEFORE,
+            before(IF_WRONG, "error = 2 * label"),
+            before(IF_WRONG, "wrong, error = label * self.net_input(x) <= 0, 2 * label")
+            | COUNT_AS_BEFORE
+            | after("self.errors_.append(updates)", "if not updates: break"),
+        ],
+    ),
+    Mistake(
+        id="one-sided",
+        says="Your perceptron corrects mistakes on one class only.",
+        hint="A row can be wrong in two ways. Trace one of each through your test.",
+        costs=UPDATE,
+        edits=[before(IF_WRONG, f"error = {keep}(error, 0)") for keep in ("max", "min")],
+    ),
+    Mistake(
+        id="frozen-predictions",
+        says="Your perceptron predicts once an epoch, so later rows miss the earlier updates.",
+        hint="Each row has to be predicted with the weights as they are when its turn comes.",
+        costs=UPDATE,
+        edits=[
+            frozen("old.predict(x)"),
+            frozen("(label if label * old.net_input(x) > 0 else -label)"),
+        ],
+    ),
+    Mistake(
+        id="continuous-error",
+        says="Your perceptron's error uses z in place of the predicted label.",
+        hint="That is Adaline's rule. The perceptron compares labels, so its error is -2, 0 or 2.",
+        costs=UPDATE,
+        edits=[
+            {GUESS: "self.net_input(x)"},
+            before(STEPS, "step = self.eta * (label - self.net_input(x))") | PERCEPTRON_ONLY,
+            {GUESS: "self.net_input(x)"} | scale_steps(0.5),
+        ],
+    ),
+    Mistake(
+        id="bias-per-feature",
+        says="The bias takes one step for each feature, instead of one for each row.",
+        hint="Is the bias's line inside your loop over the features?",
+        costs=UPDATE,
+        only=["perceptron", "sgd"],
+        shows_in=ANY_PASS,
+        edits=[before(MOVE_BIAS, "bias_step = bias_step * len(x)")],
+    ),
+    Mistake(
+        id="thresholded-error",
+        says="Your Adaline's error uses the predicted label in place of z.",
+        hint="Adaline learns from how far z is from the label. Only `predict` thresholds.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[
+            {"errors = y - self.net_input(X)": "errors = y - 1.0 * self.predict(X)"},
+            {ROW_ERROR: "error = label - 1.0 * self.predict(x)"},
+        ],
+    ),
+    Mistake(
+        id="summed-gradient",
+        says="Your Adaline sums the rows' steps without dividing by their number.",
+        hint="The loss is a mean. Listing every row twice should not change what is learnt.",
+        costs=UPDATE,
+        only=["adaline"],
+        edits=[scale_steps("len(X)"), before(MOVE_WEIGHTS, "weight_step = weight_step * len(X)")],
+    ),
+    Mistake(
+        id="bias-summed",
+        says="The weights' step is a mean over the rows, but the bias's step is a sum.",
+        hint="Both steps come from the same mean loss.",
+        costs=UPDATE,
+        only=["adaline"],
+        edits=[before(MOVE_BIAS, "bias_step = bias_step * len(X)")],
+    ),
+    Mistake(
+        id="per-sample-updates",
+        says="Your Adaline updates after each row.",
+        hint="That is the next exercise. Batch descent finds all the errors, then takes one step.",
+        costs=UPDATE,
+        edits=[row_by_row("rate * len(X)"), row_by_row("rate")],
+    ),
+    Mistake(
+        id="still-batch",
+        says="Your SGD updates once an epoch, not once a row.",
+        hint="The second row's error should already use the weights that the first row moved.",
+        costs=UPDATE,
+        only=["sgd"],
+        shows_in=ANY_PASS,
+        edits=[
+            at_epoch_end("at_start[len(seen)]") | scale_steps("(1 / len(X))"),
+            at_epoch_end("at_start[len(seen)]"),
+            scale_steps("(len(seen) == len(X) - 1)"),
+        ],
+    ),
+    Mistake(
+        id="step-divided-by-n",
+        says="Your SGD still divides each step by the number of rows.",
+        hint="The batch version averaged over n rows. How many rows does one SGD step look at?",
+        costs=UPDATE,
+        only=["sgd"],
+        shows_in=ANY_PASS,
+        edits=[
+            scale_steps("(1 / len(X))"),
+            before(MOVE_WEIGHTS, "weight_step = weight_step / len(X)"),
+        ],
+    ),
+    Mistake(
+        id="error-per-coordinate",
+        says="The error is worked out again between one weight and the next.",
+        hint="One row gives one error. Find it once, then use it for every weight and the bias.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[
+            by_coordinate(step, bias) | anchor
+            for bias in ("last", "before", "first", "with the last weight")
+            for step, anchor in [
+                ("step * (self.predict(x) != label)", PERCEPTRON_ONLY),
+                ("step * (label * self.net_input(x) <= 0)", PERCEPTRON_ONLY),
+                ("step * (label - self.net_input(x)) / (error or 1)", SGD_ONLY),
+            ]
+        ],
+    ),
+]

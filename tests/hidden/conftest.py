@@ -1,0 +1,5 @@
+from autograder.grading.plugin import configure, work
+
+__all__ = ["work"]
+
+configure(__file__)

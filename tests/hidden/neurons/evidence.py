@@ -1,0 +1,106 @@
+"""The tables and plots that show a student where their numbers and the expected ones part."""
+
+import numpy as np
+
+from autograder.suite import Plot, Series, Table, show
+
+from .learner import same
+from .strategies import case_of, iris
+
+HEADER = ["", "b", "w"]
+SHOWN_EPOCHS = 6
+
+
+def weights_table(caption, **rows):
+    cells = [[name, show(weights[0]), show(weights[1:])] for name, weights in rows.items()]
+    return Table(caption, HEADER, cells)
+
+
+def first_where(count, differs):
+    """The first of 1..count at which `differs` holds, given that it holds at `count`."""
+    low, high = 0, count
+    while high - low > 1:
+        middle = low + 1 if count <= 8 else (low + high) // 2
+        low, high = (low, middle) if differs(middle) else (middle, high)
+    return high
+
+
+def first_difference(learner, case):
+    """Refit on fewer epochs, then on fewer rows, to find the first step that differs."""
+
+    def weights(part):
+        return learner.fit(part)["weights"], learner.expected_fit(part)["weights"]
+
+    def epochs(count):
+        return case | {"n_epochs": count}
+
+    def rows(count):
+        return epochs(1) | {"X": case["X"][:count], "y": case["y"][:count]}
+
+    epoch = first_where(case["n_epochs"], lambda count: not same(*weights(epochs(count))))
+    part, when = epochs(epoch), f"With `n_epochs={epoch}`"
+    earlier = weights(epochs(epoch - 1))[1] if epoch > 1 else learner.start(case)
+    if epoch == 1 and learner.work.exercise != "adaline":
+        row = first_where(len(case["y"]), lambda count: not same(*weights(rows(count))))
+        part = rows(row)
+        when = f"With one epoch on the first {row} rows" if row > 1 else "With one epoch on row 1"
+        when += f" (row {row} is x = {show(case['X'][row - 1])}, y = {case['y'][row - 1]})"
+        earlier = weights(rows(row - 1))[1] if row > 1 else earlier
+    got, expected = weights(part)
+    steps = {"before this step": earlier, "yours after it": got, "expected": expected}
+    yield weights_table(f"{when}, the weights first differ", **steps)
+
+
+def history_table(learner, case, **observed):
+    got, expected = learner.fit(case)["history"], learner.expected_fit(case, **observed)["history"]
+    count = max(len(got), len(expected))
+    first = first_where(count, lambda epochs: not same(got[:epochs], expected[:epochs]))
+    rows = [
+        [
+            str(epoch + 1),
+            *(show(h[epoch]) if epoch < len(h) else "no entry" for h in (got, expected)),
+        ]
+        for epoch in range(max(0, first - SHOWN_EPOCHS // 2), count)[:SHOWN_EPOCHS]
+    ]
+    yield weights_table("Starting from", **{"your start": learner.start(case)})
+    yield Table(
+        f"`{learner.history}` first differs at epoch {first}", ["epoch", "yours", "expected"], rows
+    )
+
+
+def _on_iris(learner, part):
+    eta, n_epochs = {"perceptron": (0.1, 10), "adaline": (0.05, 30), "sgd": (0.01, 15)}[
+        learner.work.exercise
+    ]
+    X, y = iris(1, True)
+    mixed = np.arange(100).reshape(2, 50).T.ravel()
+    case = case_of(X[mixed], y[mixed], eta, n_epochs)
+    got, expected = learner.fit(case)[part], learner.expected_fit(case)[part]
+    drawable = isinstance(got, list) and np.all(np.abs([*got, *expected]) < 1e100)
+    return {"yours": got, "expected": expected} if drawable and not same(got, expected) else {}
+
+
+def boundaries(learner):
+    X, y = iris(1, True)
+    species = [
+        Series(name, *X[y == label].T.tolist(), "points")
+        for name, label in (("versicolor (-1)", -1), ("virginica (+1)", 1))
+    ]
+    lines = []
+    for who, (b, *w) in _on_iris(learner, "weights").items():
+        if size := np.hypot(*w):
+            nearest, along = -b * np.array(w) / size**2, np.array([-w[1], w[0]]) / size
+            ends = np.array([nearest - 10 * along, nearest + 10 * along])
+            lines.append(Series(who, *ends.T.tolist(), who))
+    if lines:
+        axes = ("sepal length (standardised)", "petal length (standardised)")
+        yield Plot("Both boundaries on Iris", *axes, species + lines)
+
+
+def learning_curves(learner):
+    curves = [
+        Series(who, list(range(1, len(history) + 1)), history, who)
+        for who, history in _on_iris(learner, "history").items()
+    ]
+    if curves:
+        yield Plot("Both learning curves on Iris", "epoch", learner.history, curves)

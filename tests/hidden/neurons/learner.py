@@ -1,0 +1,103 @@
+"""One class, run on both sides: the student's, and the reference from the student's start."""
+
+import math
+
+from autograder.suite import Mismatch, StudentError
+
+import neurons_order
+import neurons_probes as probes
+
+CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
+NUDGE = 1e-9
+
+
+def same(got, expected):
+    """Two lists of numbers agree to within a millionth of the largest expected one."""
+    if not isinstance(got, list) or len(got) != len(expected):
+        return False
+    margin = 1e-12 + 1e-6 * max(map(abs, expected), default=0)
+    return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
+
+
+class Learner:
+    def __init__(self, work):
+        self.work, self.name = work, CLASSES[work.exercise]
+        self.history = "errors_" if work.exercise == "perceptron" else "losses_"
+
+    def run(self, probe, *arguments, **keywords):
+        return self.work.run(probe, getattr(self.work, self.name), *arguments, **keywords)
+
+    def run_reference(self, probe, *arguments, **observed):
+        reference = self.work.reference.observing(**observed)
+        return reference.run(probe, getattr(reference, self.name), *arguments)
+
+    def in_order(self, case):
+        return {"shuffle": False} | case if self.work.exercise == "sgd" else case
+
+    def start(self, case, method="fit"):
+        start = self.run(probes.start, case["seed"], len(case["X"][0]), method)
+        if not all(map(math.isfinite, start)):
+            raise Mismatch("The starting weights are not finite numbers.")
+        return start
+
+    def fit(self, case):
+        return self.run(probes.fit, self.in_order(case), self.history)
+
+    def expected_fit(self, case, **observed):
+        case = self.in_order(case)
+        return self.run_reference(
+            probes.fit, case, self.history, start=self.start(case), **observed
+        )
+
+    def agrees(self, case, part, **observed):
+        """Whether `part` of the fit is right, or the case is one that rounding could decide."""
+        got, expected = self.fit(case)[part], self.expected_fit(case, **observed)
+        return same(got, expected[part]) or self._hangs_on_rounding(case, expected)
+
+    def _hangs_on_rounding(self, case, expected):
+        """Whether some z comes within rounding of 0: then nudging X changes the updates."""
+        if self.work.exercise != "perceptron":
+            return False
+        start = self.start(case)
+        if len(set(start)) == len(start) and all(round(w, 6) != w for w in start[1:]):
+            return False  # From a random start, z is never that close by chance.
+        numbers = (*start, case["eta"], *(x for row in case["X"] for x in row))
+        if all((1024 * number).is_integer() for number in map(float, numbers)):
+            return False  # The arithmetic is exact, in any order.
+        for sign in (1, -1):
+            X = [
+                [x * (1 + sign * NUDGE * math.sin(1 + 7 * i + 3 * j)) for j, x in enumerate(row)]
+                for i, row in enumerate(case["X"])
+            ]
+            nudged = self.expected_fit(case | {"X": X})
+            if not all(same(nudged[part], expected[part]) for part in ("weights", "history")):
+                return True
+        return False
+
+    def visits(self):
+        return neurons_order.Visits(self.run)
+
+    def order_unknown(self, case):
+        """Whether the class shuffles these rows unasked. The shuffle's line is charged for that."""
+        if self.work.exercise != "sgd" or len(case["y"]) == 1:
+            return False
+        try:
+            order = self.visits().unshuffled_order()
+        except StudentError:
+            return False
+        reordered = order is not None and order != sorted(order)
+        return reordered and order != sorted(order, reverse=True)
+
+    def require_learning(self):
+        """A model that ignores its data would keep most promises for free."""
+        case = {
+            "X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]],
+            "eta": 0.0625,
+            "n_epochs": 3,
+            "seed": 42,
+        }
+        fits = [self.fit(case | {"y": y})["weights"] for y in ([1, -1, 1], [-1, 1, -1])]
+        if fits[0] == fits[1]:
+            raise Mismatch(
+                "This could not be checked, because `fit` learns nothing from the labels."
+            )

@@ -1,0 +1,166 @@
+"""The cases. Small ones use whole numbers and rates such as 1/8, so that the arithmetic is exact,
+ties really happen, and a student can follow the failing case on paper."""
+
+from functools import cache
+
+import numpy as np
+from hypothesis import strategies as st
+
+SEEDS = st.sampled_from([42, 0])
+LABELS = st.sampled_from([1, -1])
+WHOLE = st.sampled_from([1, 2, -1, -2, 3, 0, -3])
+
+
+def case_of(X, y, eta, n_epochs, seed=42):
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=int)
+    return {"X": X.tolist(), "y": y.tolist(), "eta": eta, "n_epochs": n_epochs, "seed": seed}
+
+
+def stable(X, eta):
+    """`eta`, halved until both Adalines converge on X, with `double-step` too."""
+    while eta * (1 + max(np.dot(row, row) for row in X)) > 1:
+        eta /= 2
+    return eta
+
+
+def tables(n, d):
+    return st.lists(st.lists(WHOLE, min_size=d, max_size=d), min_size=n, max_size=n)
+
+
+@st.composite
+def small_cases(draw, epochs):
+    n, d = draw(st.integers(1, 6)), draw(st.sampled_from([2, 2, 3, 1, 3]))
+    X, y = draw(tables(n, d)), draw(st.lists(LABELS, min_size=n, max_size=n))
+    eta = stable(X, draw(st.sampled_from([0.25, 0.125, 0.03125])))
+    return case_of(X, y, eta, draw(epochs), draw(SEEDS))
+
+
+def one_epoch():
+    """Both classes, and few enough rows to be ordinary: rare shapes have a line of their own."""
+    return small_cases(st.just(1)).filter(_is_ordinary)
+
+
+def several_epochs():
+    return small_cases(st.integers(2, 5)).filter(_is_ordinary)
+
+
+def _is_ordinary(case):
+    return len(set(case["y"])) == 2 and len(case["X"]) != len(case["X"][0])
+
+
+def separable(rng, n, d, margin):
+    """Rows at least `margin` from a random hyperplane, the bias counted as a coordinate."""
+    normal = rng.normal(size=d + 1)
+    X = rng.uniform(-3, 3, (20 * n, d)).round(2)
+    distance = (X @ normal[1:] + normal[0]) / np.linalg.norm(normal)
+    keep = np.flatnonzero(abs(distance) >= margin)[:n]
+    return X[keep], np.sign(distance[keep])
+
+
+def noisy(rng, n, d, scale=1.0):
+    return (scale * rng.normal(size=(n, d)).round(2)).round(12), rng.choice([-1, 1], n)
+
+
+@st.composite
+def random_data(draw):
+    """Separable data with a known margin, or labels that no line fits."""
+    rng = np.random.default_rng(draw(st.integers(0, 1000)))
+    n, d = draw(st.integers(8, 14)), draw(st.sampled_from([2, 3, 5]))
+    X, y = separable(rng, n, d, margin=0.3) if rng.random() < 0.5 else noisy(rng, n, d)
+    return case_of(
+        X, y, stable(X, draw(st.sampled_from([0.1, 0.05, 0.01]))), draw(st.integers(2, 4))
+    )
+
+
+@cache
+def iris(first_class, standardised):
+    """Sepal and petal length of two neighbouring species, the first as -1."""
+    from sklearn.datasets import load_iris
+
+    X = load_iris().data[50 * first_class : 50 * first_class + 100][:, [0, 2]]
+    return (X - X.mean(0)) / X.std(0) if standardised else X, np.repeat([-1, 1], 50)
+
+
+def _classics():
+    corners, xor = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [-1, 1, 1, -1]
+    return [
+        case_of(corners, xor, 0.25, 6),
+        case_of(2 * corners - 1, xor, 0.125, 3, seed=0),
+        case_of(*iris(0, True), 0.1, 2),
+        case_of(*iris(1, True), 0.05, 2),
+        case_of(*iris(0, False), 0.01, 2),
+        case_of(*iris(1, False), 0.005, 2),
+    ]
+
+
+def _rare_shapes():
+    rng = np.random.default_rng(0)
+    ties = [[1, -1], [1, 1], [-1, 0], [0, 0], [2, -1], [-2, 2], [0, -1]]
+    repeated = np.tile([[1, 2], [1, 2], [-1, 1]], (2, 1))
+    return [
+        case_of([[2]], [-1], 0.125, 2),
+        case_of([[1, -2]], [1], 0.125, 3),
+        case_of([[-1, -2]], [-1], 0.0625, 1),
+        case_of([[1, 2, -1]], [-1], 0.0625, 2, seed=0),
+        case_of([[1, 2], [-3, 1]], [-1, 1], 0.0625, 3),
+        case_of([[2, -1], [1, 3]], [1, -1], 0.03125, 2, seed=0),
+        case_of(noisy(rng, 3, 3)[0], [1, -1, 1], 0.0625, 3),
+        case_of(noisy(rng, 5, 5)[0], [1, -1, -1, 1, -1], 0.03125, 2),
+        case_of([[1], [-2], [3], [2], [-1]], [-1, 1, 1, -1, 1], 0.0625, 3),
+        case_of([[1, 2], [-2, -1], [1, -3], [-1, 1]], [1, 1, 1, 1], 0.0625, 3),
+        case_of([[1, 2], [-2, -1], [1, -3], [-1, 1]], [-1, -1, -1, -1], 0.0625, 3),
+        case_of(ties, [-1, 1, 1, -1, 1, -1, 1], 0.0625, 4),
+        case_of(ties, [1, -1, -1, 1, -1, 1, -1], 0.0625, 4),
+        case_of(repeated, [1, 1, -1, -1, 1, -1], 0.125, 3),
+        case_of([[0, 1, 2], [0, 1, -1], [0, 1, 1], [0, 1, -3]], [1, -1, -1, 1], 0.0625, 3),
+        case_of([[0.5, -0.25], [-0.25, 0.125], [0.125, 0.5]], [-1, 1, -1], 1.0, 3),
+        case_of(noisy(rng, 3, 70)[0], [-1, 1, -1], 0.0078125, 2),
+        case_of(*noisy(rng, 6, 2, scale=2000), 2.0**-26, 2),
+        case_of(*noisy(rng, 6, 2, scale=1e-4), 0.25, 3),
+        # Both Adalines diverge here, and nothing may hold them back.
+        case_of([[30, -10], [-20, 40], [10, 20]], [-1, 1, 1], 0.5, 3),
+        # The losses settle long before the last epoch. No line fits, so the perceptron never does.
+        case_of([[1], [-1], [1]], [1, -1, -1], 0.25, 130),
+        case_of([[1, 0], [-1, 0], [0, 1]], [1, -1, 1], 0.25, 40, seed=0),
+        case_of(*noisy(rng, 523, 3), 0.01, 1),
+        # Hundreds of easy rows, and then one that needs an update.
+        case_of([*[[2, 1], [-1, -2]] * 140, [3, 1]], [*[1, -1] * 140, -1], 0.0625, 1),
+        case_of(*noisy(rng, 131, 2), 0.02, 2, seed=7),
+    ]
+
+
+classics = st.deferred(lambda: st.sampled_from(_classics()))
+rare_shapes = st.deferred(lambda: st.sampled_from(_rare_shapes()))
+rare_streams = st.deferred(lambda: st.sampled_from([_rare_shapes()[i] for i in (0, 4, 6, 10, -1)]))
+
+
+@st.composite
+def shuffled_data(draw, n, d):
+    X, y = noisy(np.random.default_rng(draw(st.integers(0, 1000))), n, d)
+    return case_of(X, y, 0.015625, 3)
+
+
+@st.composite
+def weights_and_rows(draw, ties):
+    """Weights, bias first, and rows. Either no z is 0, or the first row's is."""
+    n, d = draw(st.integers(2, 5)), draw(st.sampled_from([2, 2, 3, 1, 3]))
+    X = np.array(draw(tables(n, d)), dtype=float)
+    w = np.array(draw(st.lists(WHOLE.filter(bool), min_size=d, max_size=d)), dtype=float)
+    b = -X[0] @ w if ties else draw(WHOLE) + 0.5
+    return {"weights": [float(b), *w.tolist()], "X": X.tolist()}
+
+
+def _rare_rows():
+    rng = np.random.default_rng(1)
+    shapes = [(1, 1), (1, 2), (1, 3), (2, 2), (3, 3), (2, 70), (523, 2)]
+    # Products have five decimals, so a sixth in the bias keeps every z clear of 0.
+    cases = [(rng.normal(size=d + 1).round(3), noisy(rng, n, d)[0]) for n, d in shapes]
+    cases = [([round(w[0] + 5e-6, 6), *w[1:]], X) for w, X in cases]
+    cases.append(
+        ([0.0, 1.0, 1.0], [[2.0**-40, 0], [-(2.0**-40), 0], [2.0**40, 0], [0, -(2.0**40)]])
+    )
+    cases.append(([0.0, 1.0, 1.0], [[2.0**-40, 0], [0, -(2.0**-40)], [2.0**-41, 0]]))
+    return [{"weights": np.array(w).tolist(), "X": np.array(X, float).tolist()} for w, X in cases]
+
+
+rare_rows = st.deferred(lambda: st.sampled_from(_rare_rows()))

@@ -1,0 +1,90 @@
+"""`net_input` and `predict`, on weights that the grader sets, so that `fit` plays no part."""
+
+from hypothesis import given, settings
+
+from autograder.suite import Mismatch, StudentError, Table, part_of, points, show
+
+import neurons_probes as probes
+from .learner import Learner, same
+from .strategies import rare_rows, weights_and_rows
+
+
+def compare(work, method, case):
+    learner, weights, X = Learner(work), case["weights"], case["X"]
+    expected = learner.run_reference(probes.outputs, method, weights, X)
+    answers, errors = [], []
+    for by_row in (False, True) if method == "predict" else (False,):
+        for fitted in (False, True):
+            try:
+                answers.append(learner.run(probes.outputs, method, weights, X, fitted, by_row))
+            except StudentError as error:
+                errors.append(error)
+                continue
+            if by_row and len(X) > 1:
+                work.blame("single-row-predict", f"Given {len(X)} rows at once: {errors[0]}")
+            if same(answers[-1], expected):
+                return
+            if not needs_a_fit(learner):
+                break
+        if answers:
+            break
+    if not answers:
+        raise errors[0]
+    raise Mismatch(
+        f"`{method}` gives other values than expected. The first number in `weights` is the bias.",
+        lambda: [differing_rows(case, answers[-1], expected)],
+    )
+
+
+def needs_a_fit(learner):
+    """Whether `net_input` is wrong until the weights are kept in the class's own containers."""
+    try:
+        return learner.run(probes.outputs, "net_input", [0.5, 1.0, -2.0], [[3.0, 1.0]]) != [1.5]
+    except StudentError:
+        return True
+
+
+def differing_rows(case, got, expected):
+    b, *w = case["weights"]
+    rows = [
+        [show(x), show(b + sum(wj * xj for wj, xj in zip(w, x, strict=True))), show(a), show(e)]
+        for x, a, e in zip(case["X"], got, expected, strict=True)
+        if not same([a], [e])
+    ]
+    return Table("The rows that differ", ["x", "z", "yours", "expected"], rows[:4])
+
+
+@points(perceptron=1, adaline=1, sgd=0.5)
+@settings(max_examples=8)
+@given(case=weights_and_rows(ties=False))
+def test_net_input(work, case):
+    """`net_input` gives z = X·w + b for every row"""
+    compare(work, "net_input", case)
+
+
+@part_of(test_net_input)
+@given(case=rare_rows)
+def test_net_input_on_rare_shapes(work, case):
+    compare(work, "net_input", case)
+
+
+@points(perceptron=1, adaline=1, sgd=0.5, stage="predict")
+@settings(max_examples=8)
+@given(case=weights_and_rows(ties=False))
+def test_predict(work, case):
+    """`predict` gives +1 above the threshold and -1 below it"""
+    compare(work, "predict", case)
+
+
+@part_of(test_predict)
+@given(case=rare_rows)
+def test_predict_on_rare_shapes(work, case):
+    compare(work, "predict", case)
+
+
+@points(perceptron=0.5, adaline=0.5, sgd=0.5, stage="predict")
+@settings(max_examples=6)
+@given(case=weights_and_rows(ties=True))
+def test_tie(work, case):
+    """A row with z exactly 0 counts as +1"""
+    compare(work, "predict", case)

@@ -1,0 +1,99 @@
+"""The weights and the history that `fit` ends with. SGD is unshuffled here."""
+
+from hypothesis import given, settings
+
+from autograder.suite import Mismatch, part_of, points
+
+import neurons_probes as probes
+from . import evidence
+from .learner import Learner
+from .strategies import classics, one_epoch, random_data, rare_shapes, several_epochs
+
+
+def compare_weights(work, case):
+    learner = Learner(work)
+    if estimator := learner.run(probes.borrowed_estimator):
+        work.blame("library-model", f"Training your class trains scikit-learn's `{estimator}`.")
+    elif not learner.agrees(case, "weights") and not learner.order_unknown(case):
+        raise Mismatch(
+            "`fit` ends with other weights than expected.",
+            lambda: evidence.first_difference(learner, case),
+            lambda: evidence.boundaries(learner),
+        )
+
+
+@points(perceptron=2.5, adaline=2.5, sgd=2.5, stage="training")
+@settings(max_examples=12)
+@given(case=one_epoch())
+def test_update(work, case):
+    """One epoch of `fit` moves the weights and the bias as the rule says"""
+    compare_weights(work, case)
+
+
+@points(perceptron=1, adaline=1, sgd=0.5, stage="training")
+@settings(max_examples=8)
+@given(case=several_epochs())
+def test_epochs(work, case):
+    """`fit` runs `n_epochs` epochs, on separable data and on data that is not"""
+    compare_weights(work, case)
+
+
+@part_of(test_epochs)
+@settings(max_examples=6)
+@given(case=random_data())
+def test_epochs_on_random_data(work, case):
+    compare_weights(work, case)
+
+
+@points(perceptron=1, adaline=1, sgd=0.5, stage="training")
+@given(case=classics)
+def test_iris_and_xor(work, case):
+    """`fit` is right on Iris (both pairs, raw and standardised) and on XOR"""
+    compare_weights(work, case)
+
+
+@points(perceptron=0.5, adaline=0.5, sgd=0.5, stage="training")
+@given(case=rare_shapes)
+def test_shapes(work, case):
+    """`fit` is right for any valid data: one row, one class, any width, hundreds of rows"""
+    compare_weights(work, case)
+
+
+def compare_history(work, case):
+    learner = Learner(work)
+    history = learner.fit(case)["history"]
+    if isinstance(history, str):
+        raise Mismatch(history)
+    if work.comparable and learner.agrees(case, "history"):
+        return
+    if work.comparable and not learner.order_unknown(case):
+        raise Mismatch(
+            f"`{learner.history}` holds other values than expected.",
+            lambda: evidence.history_table(learner, case),
+            lambda: evidence.learning_curves(learner),
+        )
+    # The updates are wrong, and charged elsewhere. Check what does not depend on them.
+    learner.require_learning()
+    stopped_early = work.exercise == "perceptron" and history[-1:] == [0]
+    if len(history) != case["n_epochs"] and not stopped_early:
+        raise Mismatch(f"`{learner.history}` should have one entry for each epoch.")
+
+
+@points(perceptron=1, adaline=1, sgd=0.5, after="training")
+@settings(max_examples=8)
+@given(case=several_epochs())
+def test_history(work, case):
+    """`errors_` or `losses_` records each epoch"""
+    compare_history(work, case)
+
+
+@part_of(test_history)
+@given(case=classics)
+def test_history_on_iris_and_xor(work, case):
+    compare_history(work, case)
+
+
+@part_of(test_history)
+@given(case=rare_shapes)
+def test_history_on_rare_shapes(work, case):
+    compare_history(work, case)

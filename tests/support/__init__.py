@@ -1,0 +1,5 @@
+"""What the kit's tests and benchmarks share."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]

@@ -1,0 +1,50 @@
+"""Fixtures for the kit's own tests. They use real courses, processes, nbgrader and a browser."""
+
+import shutil
+
+import pytest
+
+from autograder.course.create import create_course
+from autograder.course.register import register
+
+from support.commands import Commands
+
+
+@pytest.fixture(scope="session")
+def pristine_course(tmp_path_factory):
+    """Never change it: tests get a copy."""
+    course = create_course(tmp_path_factory.mktemp("pristine") / "course")
+    for other in set(course.assignment_names()) - {"neurons"}:
+        for folder in ("source", "release", "solutions", "tests/hidden"):
+            shutil.rmtree(course.root / folder / other)
+    (course.root / "autograder.toml").write_text("format = 1\n")
+    neurons = course.assignment("neurons")
+    register(neurons, neurons.handout_bytes(), {})
+    return course.root
+
+
+@pytest.fixture
+def course(pristine_course, tmp_path):
+    """The folder of a new course that has only `neurons`, built."""
+    return shutil.copytree(pristine_course, tmp_path / "course")
+
+
+@pytest.fixture
+def run(course):
+    """`run("grade", "neurons")` runs the real command in the course."""
+    return Commands(course)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if not found:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=found)
+        yield chromium
+        chromium.close()

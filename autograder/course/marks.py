@@ -39,6 +39,9 @@ class Marks:
     result: Result | None = None
     cells: dict[str, CellMark] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    days_late: int = 0
+    notices: list[str] = field(default_factory=list)
+    """Sentences for the instructor on what needs a person."""
 
     @property
     def has_score(self) -> bool:

@@ -41,6 +41,7 @@ class Catalogue:
         self.mistakes = [variation for variation in self.examples if variation not in on]
         """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
         self._variants: dict[frozenset[Spelling], LocalSubject | None] = {}
+        self._in_use: set[LocalSubject] = set()
 
     def spellings(self, variation: Variation) -> list[Spelling]:
         """The spellings to try on a student."""
@@ -65,6 +66,12 @@ class Catalogue:
             source = source and apply_edit(source, edit)
         return source
 
+    def forget_objects(self) -> None:
+        """Drop the models that tests had the references make for the last student."""
+        for variant in self._in_use:
+            variant.interpreter.forget_objects()
+        self._in_use.clear()
+
     def variant(self, reading: Reading) -> LocalSubject:
         key = frozenset(spelling for spelling in reading if not spoiler(spelling.variation))
         if key not in self._variants:
@@ -73,6 +80,7 @@ class Catalogue:
             text = self.text(key)
             self._variants[key] = LocalSubject(text) if text else None
         if variant := self._variants[key]:
+            self._in_use.add(variant)
             return variant
         raise ReferenceFailed("These variations do not combine.")
 

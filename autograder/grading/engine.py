@@ -14,7 +14,7 @@ from autograder.grading.messages import Graded, Outline
 from autograder.grading.results import ExerciseResult, LineScore, Result
 from autograder.grading.rubric import load_rubrics
 from autograder.grading.sandboxes import Sandboxes
-from autograder.grading.subject import SandboxedSubject
+from autograder.grading.subject import RecordingSubject, SandboxedSubject
 from autograder.grading.trial import Trial
 from autograder.grading.variations import Convention
 from autograder.grading.verdict import as_sentence, grade_exercise
@@ -48,6 +48,7 @@ class Engine:
             )
         self.catalogues = load_catalogues(assignment, self.handout.stubs)
         self._check_costs()
+        self._likely_requests: dict[str, list[bytes]] = {}
         self._full_marks = {name: self._grade_reference(name) for name in self.handout.stubs}
         self._points = {name: result.max_score for name, result in self._full_marks.items()}
         self._max_score = round(sum(self._points.values()), 6)
@@ -63,8 +64,9 @@ class Engine:
 
     def _grade_reference(self, exercise: str) -> ExerciseResult:
         catalogue = self.catalogues[exercise]
-        trial = Trial(exercise, catalogue, catalogue.variant(()))
-        result = grade_exercise(Judge(self.rubrics[exercise], trial))
+        reference = RecordingSubject(catalogue.source)
+        result = grade_exercise(Judge(self.rubrics[exercise], Trial(exercise, catalogue, reference)))
+        self._likely_requests[exercise] = reference.plain_requests()
         for fault in result.faults:
             raise CourseError(
                 f"The reference solution of {exercise} fails test_{fault.lines[0]}: {fault.message}"
@@ -86,6 +88,8 @@ class Engine:
     def grade(self, upload: Upload, explain: bool = False, rebuild: bool = False) -> Graded:
         """`explain` shrinks and plots failures. `rebuild` adds the notebook for the formgrader."""
         answers = None
+        for catalogue in self.catalogues.values():
+            catalogue.forget_objects()
         try:
             answers = read_answers(upload, self.handout)
             missing = Result("missing", None, self._max_score, notes=["No file was sent."])
@@ -145,8 +149,8 @@ class Engine:
             return grade_exercise(judge)
 
     def _judge(self, exercise: str, session: Session) -> Judge:
-        trial = Trial(exercise, self.catalogues[exercise], SandboxedSubject(session, exercise))
-        return Judge(self.rubrics[exercise], trial)
+        subject = SandboxedSubject(session, exercise, self._likely_requests[exercise])
+        return Judge(self.rubrics[exercise], Trial(exercise, self.catalogues[exercise], subject))
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {

@@ -9,7 +9,7 @@ import operator
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,8 +44,11 @@ def _error_class(kind: str) -> type[StudentError]:
 class Subject:
     """Equal requests that involve no live object are answered from memory."""
 
-    memory: dict[Any, bytes]
+    memory: dict[tuple[int, bytes], bytes]
     serial = 0
+
+    def __init__(self) -> None:
+        self.facts: dict[Any, Any] = {}
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         raise NotImplementedError
@@ -53,11 +56,17 @@ class Subject:
     def past_use(self, probe: str, how: str) -> Exception:
         return ReferenceFailed(how)
 
+    def key(self, request: bytes) -> tuple[int, bytes]:
+        return self.serial, hashlib.sha1(request, usedforsecurity=False).digest()
+
 
 class SandboxedSubject(Subject):
-    def __init__(self, session: Session, exercise: str) -> None:
+    def __init__(self, session: Session, exercise: str, likely: list[bytes]) -> None:
+        """The `likely` requests are sent ahead in bulk, which saves a round trip for each."""
+        super().__init__()
         self._session, self._exercise = session, exercise
-        self.memory = {}
+        replies = session.ask_ahead(exercise, likely)
+        self.memory = {self.key(ask): reply for ask, reply in zip(likely, replies, strict=False)}
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         return self._session.ask(self._exercise, probe, request)
@@ -73,6 +82,7 @@ class LocalSubject(Subject):
     _serials = itertools.count(1)
 
     def __init__(self, source: str) -> None:
+        super().__init__()
         self.serial = next(self._serials)
         self.namespace: dict[str, Any] = {"__name__": "reference"}
         exec(compile(source, "<reference>", "exec", optimize=2), self.namespace)
@@ -88,6 +98,33 @@ class LocalSubject(Subject):
             return self.interpreter.answer(request)
 
 
+class RecordingSubject(LocalSubject):
+    """The reference in a student's place. What the tests ask of it, they will likely ask of all."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.memory = {}
+        self._requests: list[bytes] = []
+
+    def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
+        self._requests.append(request)
+        return super().ask(probe, request, observed)
+
+    def plain_requests(self) -> list[bytes]:
+        return [request for request in self._requests if self.key(request) in self.memory]
+
+
+class _HoldsObject(Exception):
+    pass
+
+
+def _refuse_objects(_: wire.Ref) -> object:
+    raise _HoldsObject
+
+
+_PLAIN_DECODER = wire.reply_decoder(_refuse_objects)
+
+
 class Side:
     """What a test calls into: `side.name` is a class or function, and `side.run` runs a probe."""
 
@@ -101,7 +138,8 @@ class Side:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return Remote(self, wire.Ref(name))
+        remote = vars(self)[name] = Remote(self, name)
+        return remote
 
     def observing(self, **observed: Any) -> Side:
         """This side with the student's free choices, for the edits that read `observed`."""
@@ -109,50 +147,46 @@ class Side:
 
     def run(self, probe: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         """Call `probe` beside the code under test. It must be in `probes.py` or a released file."""
-        sent = [_unwrap(argument) for argument in arguments]
-        named = {name: _unwrap(value) for name, value in keywords.items()}
-        refs = [item.key for item in (*sent, *named.values()) if type(item) is wire.Ref]
-        request = pickle.dumps((probe.__module__, probe.__name__, sent, named))
-        subject = self._subject
-        state = hashlib.sha1(request, usedforsecurity=False)
-        if self._observed:
-            state.update(pickle.dumps(self._observed))
-        key = (subject.serial, state.digest())
-        name = probe.__name__ if probe is not operator.call else f"call {refs[0]}"
+        subject, values, refs, plain = self._subject, [*arguments, *keywords.values()], [], True
+        for place, value in enumerate(values):
+            if type(value) is Remote:
+                values[place] = value._key
+                refs.append(place)
+                plain = plain and type(value._key) is str
+        name = probe.__name__
+        request = pickle.dumps((probe.__module__, name, values, list(keywords), refs))
+        key = subject.key(request + pickle.dumps(self._observed) if self._observed else request)
+        if probe is operator.call:
+            name = f"call {values[0]}"
         encoded = subject.memory.get(key) or subject.ask(name, request, self._observed)
-        self._saw_object = any(isinstance(ref, int) for ref in refs)
         try:
-            reply = self._decoder.decode(encoded)
+            try:
+                reply = _PLAIN_DECODER.decode(encoded)
+            except _HoldsObject:
+                reply, plain = wire.reply_decoder(self._remote_for).decode(encoded), False
         except (ValueError, TypeError, RecursionError):
             raise subject.past_use(name, "gave a reply that the grader cannot read") from None
-        if reply.raised and reply.raised.kind.endswith("MemoryError"):
-            raise subject.past_use(name, "ran out of memory")
-        if not self._saw_object:
+        if plain:
             subject.memory[key] = encoded
+        else:
+            subject.memory.pop(key, None)
         if reply.raised:
-            raise self._error(reply.raised)
+            raise self._error(name, reply.raised)
         self._replies.append(reply.value)
         return reply.value
 
-    @cached_property
-    def _decoder(self) -> Any:
-        return wire.reply_decoder(self._remote_for)
-
     def _remote_for(self, ref: wire.Ref) -> Remote:
-        self._saw_object = True
-        return self._remotes.setdefault(ref, Remote(self, ref))
+        return self._remotes.setdefault(ref, Remote(self, ref.key))
 
-    def _error(self, raised: wire.Raised) -> Exception:
+    def _error(self, probe: str, raised: wire.Raised) -> Exception:
         text = f"{raised.kind}: {raised.message}"
+        if raised.kind.endswith("MemoryError"):
+            return self._subject.past_use(probe, "ran out of memory")
         if self._is_reference:
             return ReferenceFailed(text)
         error = _error_class(raised.kind)(text)
         error.raised = raised
         return error
-
-
-def _unwrap(value: Any) -> Any:
-    return value._ref if type(value) is Remote else value
 
 
 class Remote:
@@ -162,10 +196,10 @@ class Remote:
     """
 
     _side: Side
-    _ref: wire.Ref
+    _key: str | int
 
-    def __init__(self, side: Side, ref: wire.Ref) -> None:
-        vars(self).update(_side=side, _ref=ref)
+    def __init__(self, side: Side, key: str | int) -> None:
+        vars(self).update(_side=side, _key=key)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._side.run(operator.call, self, *arguments, **keywords)

@@ -59,12 +59,11 @@ def apply_edit(source: str, edit: Edit) -> str | None:
     for old, new in edit.items():
         if old not in source:
             return None
-        source = "\n".join(_replace(line, old, new) for line in source.split("\n"))
+        lines = source.split("\n")
+        source = "\n".join([_replace(line, old, new) if old in line else line for line in lines])
     return source
 
 
 def _replace(line: str, old: str, new: str) -> str:
-    if old not in line:
-        return line
     indent = line[: len(line) - len(line.lstrip())]
     return line.replace(old, new.replace("\n", f"\n{indent}"))

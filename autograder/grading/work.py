@@ -1,8 +1,13 @@
 """The `work` argument of a hidden test."""
 
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
 from autograder.grading.catalogue import Catalogue, Reading
 from autograder.grading.mismatch import Mismatch
 from autograder.grading.subject import Side, Subject
+
+Fact = TypeVar("Fact")
 
 
 class Work(Side):
@@ -30,6 +35,13 @@ class Work(Side):
     def reference(self) -> Side:
         """The reference under the student's conventions, and the mistakes already charged."""
         return Side(self._catalogue.variant(self._reading), is_reference=True)
+
+    def once(self, name: Hashable, find: Callable[[], Fact]) -> Fact:
+        """A fact about the student's code alone, found once and shared by the exercise's tests."""
+        facts: dict[Hashable, Fact] = self._subject.facts
+        if name not in facts:
+            facts[name] = find()
+        return facts[name]
 
     def accepts(self, variation_id: str) -> bool:
         return variation_id in self._catalogue.accepted

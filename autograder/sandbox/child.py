@@ -11,11 +11,14 @@ import operator
 import os
 import pickle
 import sys
+import time
 import types
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
+
+import msgspec
 
 from autograder.files import Files, write_tree
 from autograder.sandbox import steady, wire
@@ -23,6 +26,7 @@ from autograder.sandbox.cells import CellRunner
 from autograder.sandbox.interpreter import Interpreter
 from autograder.sandbox.scratch import empty_folder
 
+_BATCH_SECONDS, _BATCH_REPLY_BYTES = 0.05, 20_000
 _probe_modules: dict[str, types.ModuleType] = {"builtins": builtins, "_operator": operator}
 
 
@@ -64,9 +68,15 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files))
     while True:
-        request = wire.receive(requests)
-        steady.rewind()
-        wire.send(replies, interpreter.answer(request))
+        batch: list[bytes] = pickle.loads(wire.receive(requests))
+        answers, until = [], time.process_time() + _BATCH_SECONDS
+        for request in batch:
+            steady.rewind()
+            answers.append(interpreter.answer(request))
+            # Reporting back restarts the time limit, which is meant for one call.
+            if time.process_time() > until or len(answers[-1]) > _BATCH_REPLY_BYTES:
+                break
+        wire.send(replies, msgspec.msgpack.encode(answers))
 
 
 def _find_probe(module: str, name: str) -> Callable[..., Any]:

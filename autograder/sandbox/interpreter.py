@@ -27,13 +27,14 @@ class Interpreter:
         self._handles: dict[int, int] = {}
 
     def answer(self, request: bytes) -> bytes:
-        module, name, arguments, keywords = pickle.loads(request)
+        """A request's last values go with its keywords. Those at `refs` name objects here."""
+        module, name, values, keywords, refs = pickle.loads(request)
         function = self._find_function(module, name)
         try:
-            value = function(
-                *map(self._resolve, arguments),
-                **{key: self._resolve(item) for key, item in keywords.items()},
-            )
+            for place in refs:
+                values[place] = self._resolve(values[place])
+            named = {keyword: values.pop() for keyword in reversed(keywords)}
+            value = function(*values, **dict(reversed(named.items())))
             return wire.encode(wire.Reply(value), self._handle_for)
         except BaseException as error:
             return wire.encode(wire.Reply(raised=describe(error, self._own_files)))
@@ -42,14 +43,12 @@ class Interpreter:
         self._objects.clear()
         self._handles.clear()
 
-    def _resolve(self, argument: Any) -> Any:
-        if type(argument) is not wire.Ref:
-            return argument
-        if isinstance(argument.key, int):
-            return self._objects[argument.key]
-        if argument.key not in self._namespace:
-            raise NameError(f"`{argument.key}` is not defined once your cells have run.")
-        return self._namespace[argument.key]
+    def _resolve(self, key: str | int) -> Any:
+        if isinstance(key, int):
+            return self._objects[key]
+        if key not in self._namespace:
+            raise NameError(f"`{key}` is not defined once your cells have run.")
+        return self._namespace[key]
 
     def _handle_for(self, value: object) -> int:
         if id(value) not in self._handles:

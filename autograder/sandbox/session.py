@@ -7,7 +7,7 @@ import pickle
 import time
 from collections import Counter
 from types import TracebackType
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 import psutil
@@ -22,6 +22,7 @@ _IMPORT_FACTOR = 5
 _MAX_FATAL_STATEMENTS = 8
 _MAX_STOPS_PER_EXERCISE = 3
 _MAX_PROGRESS_MESSAGES = 200_000
+_REPLIES = Annotated[list[bytes], msgspec.Meta(min_length=1)]
 _BROKEN = (EOFError, OSError, wire.ReplyTooLarge, msgspec.DecodeError)
 
 
@@ -61,14 +62,35 @@ class Session:
         stops = self._stops.setdefault(exercise, {})
         if probe in stops or len(stops) >= _MAX_STOPS_PER_EXERCISE:
             raise stops.get(probe) or next(iter(stops.values()))
+        try:
+            return self._exchange(exercise, [request])[0]
+        except Stopped as stop:
+            stops[probe] = stop
+            raise
+
+    def ask_ahead(self, exercise: str, requests: list[bytes]) -> list[bytes]:
+        """The replies in order. There are none if one of the requests stops the child."""
+        self._stops.setdefault(exercise, {})
+        replies: list[bytes] = []
+        try:
+            while len(replies) < len(requests):
+                replies += self._exchange(exercise, requests[len(replies) :])
+                if sum(map(len, replies)) > wire.MAX_REPLY_BYTES:
+                    break
+        except Stopped:
+            self._watchdog.spent[exercise] = 0
+            return []
+        return replies
+
+    def _exchange(self, exercise: str, requests: list[bytes]) -> list[bytes]:
         process = self._process or self._load()
         try:
             self._watch(exercise)
-            wire.send(process.requests, request)
-            return wire.receive(process.replies, wire.MAX_REPLY_BYTES)
+            wire.send(process.requests, pickle.dumps(requests))
+            message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
+            return msgspec.msgpack.decode(message, type=_REPLIES)  # type: ignore[no-any-return]
         except _BROKEN as error:
-            stops[probe] = self._stopped(process, error, exercise)
-            raise stops[probe] from None
+            raise self._stopped(process, error, exercise) from None
         finally:
             self._watchdog.task = None
 

@@ -35,7 +35,8 @@ class Learner:
         return {"shuffle": False} | case if self.work.exercise == "sgd" else case
 
     def start(self, case, method="fit"):
-        start = self.run(probes.start, case["seed"], len(case["X"][0]), method)
+        key = (case["seed"], len(case["X"][0]), method)
+        start = self.work.once(key, lambda: self.run(probes.start, *key))
         if not all(map(math.isfinite, start)):
             raise Mismatch("The starting weights are not finite numbers.")
         return start
@@ -75,14 +76,14 @@ class Learner:
         return False
 
     def visits(self):
-        return neurons_order.Visits(self.run)
+        return self.work.once("visits", lambda: neurons_order.Visits(self.run))
 
     def order_unknown(self, case):
         """Whether the class shuffles these rows unasked. The shuffle's line is charged for that."""
         if self.work.exercise != "sgd" or len(case["y"]) == 1:
             return False
         try:
-            order = self.visits().unshuffled_order()
+            order = self.work.once("order", self.visits().unshuffled_order)
         except StudentError:
             return False
         reordered = order is not None and order != sorted(order)

@@ -12,7 +12,7 @@ from .strategies import classics, one_epoch, random_data, rare_shapes, several_e
 
 def compare_weights(work, case):
     learner = Learner(work)
-    if estimator := learner.run(probes.borrowed_estimator):
+    if estimator := work.once("library", lambda: learner.run(probes.borrowed_estimator)):
         work.blame("library-model", f"Training your class trains scikit-learn's `{estimator}`.")
     elif not learner.agrees(case, "weights") and not learner.order_unknown(case):
         raise Mismatch(

@@ -17,6 +17,7 @@ from autograder.files import write_tree
 from autograder.layout import Assignment
 from autograder.reports.export import assignment_rows, write_csv
 from autograder.reports.feedback import write_feedback
+from autograder.reports.overview import write_report
 
 ASSIGNMENT = "neurons"
 _SYNTHESISE = "autograder.grading.synthetic:notebooks"
@@ -51,9 +52,11 @@ def run_demo(folder: Path | None, students: int) -> None:
     if _HAS_EXCHANGE:
         run_exchange(assignment, "ReleaseFeedback")
     write_csv(course.root / "grades.csv", assignment_rows(assignment, unfinished=False))
-    say("6. Wrote the feedback and exported the grades\n\nOpen these:")
+    report, _ = write_report(assignment)
+    say("6. Wrote the feedback and the class report, and exported the grades\n\nOpen these:")
     shown = [pages[student] for student in list(work)[:2]]
     for path in (
+        report,
         *reversed(shown),
         assignment.release / assignment.notebook_name,
         course.root / "grades.csv",

@@ -1,27 +1,25 @@
 """Writes each student's feedback page, where nbgrader's `release_feedback` looks for it."""
 
-import json
 import secrets
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 from autograder.course.crew import Options, start_workers
 from autograder.course.grade import Progress
 from autograder.course.lock import course_lock
-from autograder.course.marks import Marks, read_marks
+from autograder.course.marks import CellMark, Marks, read_marks
 from autograder.errors import CourseError
 from autograder.files import write_atomically
-from autograder.grading.marked_notebook import unescaped
 from autograder.grading.messages import as_graded
-from autograder.grading.results import NOT_ATTEMPTED, Result
+from autograder.grading.results import Result
 from autograder.grading.workers import GRADE
 from autograder.intake.handout import CHECK_SUFFIX
-from autograder.intake.notebook import text_of
 from autograder.intake.upload import SECRET, TIMESTAMP, read_upload
 from autograder.layout import Assignment
 from autograder.reports.figures import data_url
-from autograder.reports.pages import TEMPLATES
+from autograder.reports.losses import attempted, losses
+from autograder.reports.own_work import OwnWork, read_own_work
+from autograder.reports.pages import feedback_page, render
 
 _NO_PAGE = {
     "not-graded": "their latest work is not graded yet",
@@ -44,9 +42,7 @@ def write_feedback(
                 continue
             if marks.standing in _NO_PAGE:
                 warnings.append(f"No page for {marks.student}: {_NO_PAGE[marks.standing]}.")
-                (assignment.feedback(marks.student) / f"{assignment.name}.html").unlink(
-                    missing_ok=True
-                )
+                feedback_page(assignment, marks.student).unlink(missing_ok=True)
             elif marks.result:
                 ready.append(marks)
         if not ready and not warnings:
@@ -79,9 +75,8 @@ def _explained(
 
 
 def _worth_explaining(result: Result) -> bool:
-    faults = [fault for exercise in result.exercises.values() for fault in exercise.faults]
-    unwritten = [[named.id for named in fault.mistakes] == [NOT_ATTEMPTED] for fault in faults]
-    return any(not (fault.stopped or blank) for fault, blank in zip(faults, unwritten, strict=True))
+    exercises = result.exercises.values()
+    return any(not loss.fault.stopped for exercise in exercises for loss in losses(exercise))
 
 
 def _verdict(result: Result) -> object:
@@ -90,36 +85,31 @@ def _verdict(result: Result) -> object:
 
 def _write_page(assignment: Assignment, marks: Marks, result: Result) -> Path:
     folder, submitted = assignment.feedback(marks.student), assignment.submitted(marks.student)
-    page = TEMPLATES.get_template("feedback.html").render(
+    work = read_own_work(assignment.autograded(marks.student) / assignment.notebook_name)
+    page = render(
+        "feedback.html",
         assignment=assignment.name,
         marks=marks,
         result=result,
-        check_suffix=CHECK_SUFFIX,
+        work=work,
+        losses={name: losses(exercise) for name, exercise in result.exercises.items()},
+        by_hand=_by_hand(marks, result, work),
+        attempted=attempted,
         figure=data_url,
-        **_answers(assignment.autograded(marks.student) / assignment.notebook_name),
     )
     # `fetch_feedback` asks for the page by the name that the student gave their notebook.
     renamed = [] if (submitted / assignment.notebook_name).exists() else submitted.glob("*.ipynb")
     for stem in (assignment.name, *(path.stem for path in renamed)):
-        write_atomically(folder / f"{stem}.html", page.encode())
+        write_atomically(folder / f"{stem}.html", page)
     # `release_feedback` needs both files, and work from an LMS has neither.
     for name, stand_in in ((TIMESTAMP, ""), (SECRET, secrets.token_hex(16))):
         sent = read_upload(submitted / name).files.get(name, b"")
         write_atomically(folder / name, sent if sent and sent.isascii() else stand_in.encode())
-    return folder / f"{assignment.name}.html"
+    return feedback_page(assignment, marks.student)
 
 
-def _answers(marked_notebook: Path) -> dict[str, Any]:
-    """The student's code by exercise, and each written answer with its question."""
-    code, written, question = {}, [], ""
-    cells = json.loads(marked_notebook.read_bytes())["cells"] if marked_notebook.exists() else []
-    for cell in cells:
-        marks, source = cell["metadata"].get("nbgrader", {}), text_of(cell["source"])
-        if marks.get("solution") and marks.get("grade"):
-            written.append(
-                {"id": marks["grade_id"], "question": question, "text": unescaped(source)}
-            )
-        elif marks.get("solution"):
-            code[marks["grade_id"]] = source
-        question = source.strip().rpartition("\n")[2].replace("**", "").strip("#> ")
-    return {"code": code, "written": written}
+def _by_hand(marks: Marks, result: Result, work: OwnWork) -> dict[str, CellMark]:
+    """The marks that no exercise's rubric accounts for, with the questions in their order."""
+    automatic = {name + CHECK_SUFFIX for name in result.exercises}
+    names = [name for name in (*work.written, *sorted(marks.cells)) if name not in automatic]
+    return {name: marks.cells[name] for name in names if marks.has_score and name in marks.cells}

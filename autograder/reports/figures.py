@@ -14,6 +14,7 @@ _LINES: dict[str, dict[str, Any]] = {
     "expected": {"color": "#1d4ed8", "linewidth": 2, "linestyle": "--"},
 }
 _POINTS = [("o", "#475569"), ("^", "#0f9d76"), ("s", "#a855f7")]
+_LOG_SCALE_RATIO = 1000
 
 
 def data_url(plot: Plot) -> str:
@@ -26,8 +27,9 @@ def _draw(encoded: bytes) -> str:
     from matplotlib.figure import Figure
 
     plot = msgspec.msgpack.decode(encoded, type=Plot)
-    figure = Figure(figsize=(4.6, 3.4))
-    axes = figure.add_axes((0.15, 0.15, 0.82, 0.75))
+    # Small enough that its text can be read on a phone.
+    figure = Figure(figsize=(3.8, 3.4))
+    axes = figure.add_axes((0.18, 0.27, 0.79, 0.64))
     axes.set(title=plot.title, xlabel=plot.x_label, ylabel=plot.y_label)
     dots = [series for series in plot.series if series.kind == "points"]
     for number, series in enumerate(dots):
@@ -39,7 +41,13 @@ def _draw(encoded: bytes) -> str:
         if series.kind != "points":
             marker = "" if dots else "."
             axes.plot(series.x, series.y, marker=marker, label=series.label, **_LINES[series.kind])
-    axes.legend(fontsize="small", loc="upper left" if dots else "best")
+    if not dots:
+        axes.locator_params(axis="x", integer=True)
+        heights = [y for series in plot.series for y in series.y]
+        # Beside a curve that diverges, the other would lie flat on the axis.
+        if heights and 0 < _LOG_SCALE_RATIO * min(heights) < max(heights):
+            axes.set_yscale("log")
+    figure.legend(loc="lower center", ncols=2, frameon=False, borderaxespad=0)
     image = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "feedback"}):
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})

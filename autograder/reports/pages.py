@@ -1,9 +1,22 @@
-"""The template environment of every HTML page. All text is escaped."""
+"""Renders the HTML pages. All text is escaped."""
 
 import re
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+
+from autograder.course.marks import Marks
+from autograder.intake.handout import CHECK_SUFFIX
+from autograder.layout import Assignment
+
+
+def render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
+
+
+def feedback_page(assignment: Assignment, student: str) -> Path:
+    return assignment.feedback(student) / f"{assignment.name}.html"
 
 
 def _with_code(text: str) -> Markup:
@@ -11,7 +24,24 @@ def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-TEMPLATES = Environment(
+def _points(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def _counted(number: float, noun: str) -> str:
+    return f"{round(number, 2):,g} {noun}{'' if number == 1 else 's'}"
+
+
+def _percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+def _full_name(marks: Marks) -> str:
+    return " ".join(filter(None, (marks.first_name, marks.last_name))) or marks.student
+
+
+_TEMPLATES = Environment(
     loader=PackageLoader("autograder.reports"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -19,4 +49,11 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"with_code": _with_code, "points": lambda value: f"{round(value, 2):g}"}
+_TEMPLATES.globals["check_suffix"] = CHECK_SUFFIX
+_TEMPLATES.filters |= {
+    "with_code": _with_code,
+    "points": _points,
+    "counted": _counted,
+    "percent": _percent,
+    "full_name": _full_name,
+}

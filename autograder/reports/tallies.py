@@ -1,0 +1,134 @@
+"""Counts a class's scores, rubric lines and faults."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from statistics import mean, median
+
+from autograder.course.marks import Marks
+from autograder.grading.results import ExerciseResult, Fault, LineScore, NamedMistake
+from autograder.intake.handout import CHECK_SUFFIX
+from autograder.reports.losses import attempted, losses
+
+_BANDS = 10
+
+
+@dataclass
+class Distribution:
+    out_of: float
+    scores: list[float]
+
+    @property
+    def mean(self) -> float:
+        return mean(self.scores)
+
+    @property
+    def median(self) -> float:
+        return median(self.scores)
+
+    @property
+    def bands(self) -> list[int]:
+        """How many scores lie in each tenth of the range, and then how many are full marks."""
+        counts = Counter(
+            min(_BANDS, max(0, int(round(_BANDS * score / self.out_of, 6))))
+            for score in self.scores
+        )
+        return [counts[band] for band in range(_BANDS + 1)]
+
+
+@dataclass
+class LineRate:
+    exercise: str
+    line: LineScore
+    tried: int = 0
+    passed: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.passed / self.tried
+
+
+@dataclass
+class ExerciseTally:
+    lines: dict[str, LineRate] = field(default_factory=dict)
+    not_attempted: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Cause:
+    """A named mistake or, if `mistake` is None, one behaviour that has no name."""
+
+    mistake: NamedMistake | None
+    example: Fault
+    students: dict[str, None] = field(default_factory=dict)
+    exercises: set[str] = field(default_factory=set)
+    costs: set[float] = field(default_factory=set)
+    """What it cost in one exercise, wherever no other mistake shared the charge."""
+
+
+def exercises_of(marks: Marks) -> dict[str, ExerciseResult]:
+    """Empty if the stored result is not that of the student's latest work."""
+    return marks.result.exercises if marks.result and marks.has_score else {}
+
+
+def distributions(everyone: list[Marks]) -> dict[str, Distribution]:
+    """Code has a chart of its own, since totals mean little until written answers are marked."""
+    code = [
+        [cell for name, cell in marks.cells.items() if name.endswith(CHECK_SUFFIX)]
+        for marks in everyone
+        if marks.has_score
+    ]
+    final = [marks for marks in everyone if marks.standing == "final"]
+    if 2 * len(final) < len(code):
+        final = []  # The first to be final are the blank ones, which need no marking.
+    found = {
+        "Code": Distribution(
+            max((sum(cell.max_score for cell in cells) for cells in code), default=0),
+            [sum(cell.score or 0 for cell in cells) for cells in code],
+        ),
+        "Final grades": Distribution(
+            final[0].max_score if final else 0, [marks.score for marks in final]
+        ),
+    }
+    return {title: each for title, each in found.items() if each.out_of}
+
+
+def pass_rates(everyone: list[Marks]) -> dict[str, ExerciseTally]:
+    tallies: dict[str, ExerciseTally] = defaultdict(ExerciseTally)
+    for student, name, exercise in _graded(everyone):
+        if not attempted(exercise):
+            tallies[name].not_attempted.append(student)
+            continue
+        for line in exercise.lines:
+            rate = tallies[name].lines.setdefault(line.id, LineRate(name, line))
+            rate.tried += 1
+            rate.passed += line.score >= line.max_score
+    return dict(tallies)
+
+
+def weakest_line(tallies: dict[str, ExerciseTally]) -> LineRate | None:
+    failed = [rate for tally in tallies.values() for rate in tally.lines.values() if rate.rate < 1]
+    return min(failed, key=lambda rate: (rate.rate, -rate.line.max_score), default=None)
+
+
+def ranked_causes(everyone: list[Marks]) -> list[Cause]:
+    """The most widespread first, then the most costly. A student counts once for each."""
+    causes: dict[str | tuple[str, str], Cause] = {}
+    for student, name, exercise in _graded(everyone):
+        for loss in losses(exercise):
+            fault = loss.fault
+            names: list[NamedMistake | None] = [*fault.mistakes] or [None]
+            for mistake in names:
+                key = mistake.id if mistake else (name, fault.behaviour)
+                cause = causes.setdefault(key, Cause(mistake, fault))
+                cause.students[student] = None
+                cause.exercises.add(name)
+                if len(names) == 1 and loss.cost:
+                    cause.costs.add(loss.cost)
+    return sorted(causes.values(), key=lambda c: (-len(c.students), -max(c.costs, default=0)))
+
+
+def _graded(everyone: list[Marks]) -> Iterator[tuple[str, str, ExerciseResult]]:
+    for marks in everyone:
+        for name, exercise in exercises_of(marks).items():
+            yield marks.student, name, exercise

@@ -2,6 +2,7 @@
 
 Landlock is used for what ABI 1 can do. Seccomp allows a short list of system calls, so truncation,
 file modes, sockets, signals and new processes are closed whatever the kernel's Landlock level.
+Where it is asked for, an unprivileged user takes the place of Landlock: see `unprivileged`.
 """
 
 import ctypes
@@ -15,6 +16,8 @@ import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+
+from autograder.sandbox.unprivileged import Unprivileged, requested_uid
 
 ABI_CAP_VARIABLE = "AUTOGRADER_MAX_LANDLOCK_ABI"
 MAX_FILE_BYTES = 64 * 2**20
@@ -40,37 +43,54 @@ _CLONE_THREAD = 0x10000
 
 
 @cache
-def landlock_abi() -> int:
-    """The Landlock level to confine with. 0 means that this system cannot confine."""
+def _has_seccomp() -> bool:
     if sys.platform != "linux":
+        return False
+    try:
+        import pyseccomp  # Raises if libseccomp is missing.
+
+        return bool(pyseccomp.get_api() >= 2)
+    except Exception:
+        return False
+
+
+@cache
+def landlock_abi() -> int:
+    """The Landlock level to confine with. 0 means that Landlock or seccomp is missing."""
+    if not _has_seccomp():
         return 0
     try:
         import py_landlock
-        import pyseccomp  # Raises if libseccomp is missing.
 
-        abi = int(py_landlock.get_abi_version()) if pyseccomp.get_api() >= 2 else 0
+        abi = int(py_landlock.get_abi_version())
     except Exception:
         return 0
     return min(abi, int(os.environ.get(ABI_CAP_VARIABLE, abi)))
 
 
+def fallback_uid() -> int:
+    """The user to confine with for want of Landlock, or 0."""
+    return requested_uid() if _has_seccomp() and not landlock_abi() else 0
+
+
 class Confinement:
     """Prepared once, before any fork; `enter` then costs each child well under a millisecond."""
 
-    def __init__(self, abi: int, scratch: Path, secrets: list[Path], memory_mb: int) -> None:
+    def __init__(
+        self, abi: int, uid: int, scratch: Path, secrets: list[Path], memory_mb: int
+    ) -> None:
         self._libc = ctypes.CDLL(None, use_errno=True)
-        self._ruleset = _landlock_ruleset(abi, scratch, secrets)
+        self._files = (
+            _Landlock(abi, scratch, secrets) if abi else Unprivileged(uid, scratch, secrets)
+        )
         self._filter = _seccomp_program()
         self._memory_mb = memory_mb
 
     def enter(self) -> None:
-        import py_landlock
-
-        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         self._prctl(_PR_SET_NO_NEW_PRIVS, 1)
         limit_resources(self._memory_mb)
-        py_landlock.restrict_self(py_landlock.RulesetFd(self._ruleset), None)
-        os.close(self._ruleset)
+        self._files.enter()
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user would clear it.
         program = _Program(len(self._filter) // 8, self._filter)
         self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
@@ -78,6 +98,17 @@ class Confinement:
         padded = (*arguments, 0, 0, 0)[:5]
         if self._libc.prctl(*map(ctypes.c_ulong, padded)) != 0:
             raise OSError(ctypes.get_errno(), f"prctl option {arguments[0]} failed")
+
+
+class _Landlock:
+    def __init__(self, abi: int, scratch: Path, secrets: list[Path]) -> None:
+        self._ruleset = _landlock_ruleset(abi, scratch, secrets)
+
+    def enter(self) -> None:
+        import py_landlock
+
+        py_landlock.restrict_self(py_landlock.RulesetFd(self._ruleset), None)
+        os.close(self._ruleset)
 
 
 class _Program(ctypes.Structure):

@@ -16,8 +16,9 @@ import platformdirs
 from autograder.files import Files
 from autograder.layout import PACKAGE
 from autograder.sandbox import wire
-from autograder.sandbox.confine import landlock_abi
+from autograder.sandbox.confine import fallback_uid, landlock_abi
 from autograder.sandbox.scratch import empty_folder, remove_folder
+from autograder.sandbox.unprivileged import open_unreachable
 
 # What the interpreter and its numerical libraries need in order to start and to compute rightly.
 _INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -51,7 +52,7 @@ def can_fork() -> bool:
 
 
 def can_confine() -> bool:
-    return can_fork() and landlock_abi() > 0
+    return can_fork() and bool(landlock_abi() or fallback_uid())
 
 
 class Launcher:
@@ -67,6 +68,7 @@ class Launcher:
             "secrets": [PACKAGE, *secrets],
             "memory_mb": memory_mb,
             "abi": landlock_abi(),
+            "uid": fallback_uid(),
             "socket": None,
         }
         self._control: socket.socket | None = None
@@ -81,15 +83,19 @@ class Launcher:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         fonts = platformdirs.user_cache_path("perceptron-autograder") / "matplotlib"
         libraries = [path for path in sys.path if path and _holds_libraries(Path(path))]
+        detours = open_unreachable(libraries) if self._plan["uid"] else {}
+        libraries = [f"/proc/self/fd/{detours[p]}" if p in detours else p for p in libraries]
         self._zygote = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, *libraries, str(PACKAGE.parent)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self._scratch,
             env={**_ENVIRONMENT, **folders, **inherited, "MPLCONFIGDIR": str(fonts)},
-            pass_fds=pass_fds,
+            pass_fds=[*pass_fds, *detours.values()],
             start_new_session=True,  # It outlives a killed grader just long enough to clean up.
         )
+        for descriptor in detours.values():
+            os.close(descriptor)
         assert self._zygote.stdin and self._zygote.stdout
         wire.send(self._zygote.stdin, pickle.dumps(self._plan))
         return Process(self._zygote.pid, self._zygote.stdin, self._zygote.stdout)

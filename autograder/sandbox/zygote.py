@@ -45,8 +45,10 @@ def main() -> None:
 def _fork_children(plan: dict[str, Any], scratch: Path) -> None:
     control = socket.socket(fileno=plan["socket"])
     confinement = None
-    if plan["abi"]:
-        confinement = Confinement(plan["abi"], scratch, plan["secrets"], plan["memory_mb"])
+    if plan["abi"] or plan["uid"]:
+        confinement = Confinement(
+            plan["abi"], plan["uid"], scratch, plan["secrets"], plan["memory_mb"]
+        )
     gc.freeze()  # Collections in a child then leave the shared pages alone.
     while pipes := socket.recv_fds(control, 1, 2)[1]:
         pid = os.fork()

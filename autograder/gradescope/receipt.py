@@ -1,0 +1,29 @@
+"""What a student is told at once. No student code runs for it, so it cannot leak a hidden case."""
+
+from pathlib import Path, PurePosixPath
+
+from autograder.intake.choose import read_answers
+from autograder.intake.handout import Handout
+from autograder.intake.limits import Unreadable
+from autograder.intake.upload import read_upload
+from autograder.layout import Assignment
+
+
+def released_handout(assignment: Assignment) -> Handout:
+    support = frozenset(PurePosixPath(name).name for name in assignment.support_files())
+    return Handout(assignment.notebook_name, assignment.handout_bytes(), support)
+
+
+def receipt(assignment: Assignment, submission: Path) -> list[str]:
+    """Says which file is graded and what it lacks. Raises `Unreadable` if there is none."""
+    handout = released_handout(assignment)
+    answers = read_answers(read_upload(submission), handout)
+    if answers is None:
+        raise Unreadable("No file was sent.")
+    lines = [f"Your file {answers.file} was read.", *answers.notes]
+    worked = {name for code in answers.code if code.role != "stub" for name in code.exercises}
+    blank = [name for name in handout.stubs if name not in worked]
+    blank += [name for name, text in answers.written.items() if not text]
+    if blank:
+        lines.append(f"It has no answer for: {', '.join(blank)}. Did you save before uploading?")
+    return lines

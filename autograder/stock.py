@@ -18,6 +18,7 @@ from nbgrader.converters import NbGraderException
 from autograder.course.config import database_url
 from autograder.course.crew import Options
 from autograder.course.grade import grade_class
+from autograder.course.marks import settle
 from autograder.course.register import register
 from autograder.errors import CourseError
 from autograder.layout import Assignment, Course
@@ -61,11 +62,14 @@ def _grade(converter: Any, assignment: Assignment, students: list[str]) -> None:
         log = converter.log.info if result.status == "graded" else converter.log.warning
         score = result.status if result.score is None else f"{result.score:g}/{result.max_score:g}"
         log("%s: %s %s", student, score, " ".join(result.notes))
+    for student, notices in run.notices.items():
+        converter.log.warning("%s: %s", student, " ".join(notices))
     if any(result.status == "grader-error" for result in run.results.values()):
         raise CourseError("The grader failed on some submissions. The cause is given above.")
 
 
 def _feedback(converter: Any, assignment: Assignment, students: list[str]) -> None:
+    settle(assignment)
     pages, warnings = write_feedback(assignment, Options(), students)
     for warning in warnings:
         converter.log.warning(warning)

@@ -3,6 +3,9 @@
 import copy
 import logging
 import shutil
+from collections import defaultdict
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +16,10 @@ from nbgrader.exchange.default import ExchangeCollect
 
 from autograder.course.config import nbgrader_config
 from autograder.course.lock import course_lock
-from autograder.course.submissions import is_student_id, parse_timestamp, replace_submission
+from autograder.course.receipt import exchange_time
+from autograder.course.submissions import is_student_id, replace_submission
 from autograder.errors import CourseError
+from autograder.files import write_atomically
 from autograder.intake.upload import TIMESTAMP, read_upload
 from autograder.layout import Assignment, Course
 
@@ -41,7 +46,16 @@ def run_exchange(assignment: Assignment, step: str, student: str = "*", **traits
 
 class Collect(ExchangeCollect):
     """nbgrader's `collect`, except that it follows no link, keeps the work that a resubmission
-    replaces, and goes on past a submission that it cannot copy."""
+    replaces, also if it was never collected, and goes on past a submission that it cannot copy."""
+
+    def init_src(self) -> None:
+        self._records: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        super().init_src()
+
+    def _path_to_record(self, path: str) -> Any:
+        record = super()._path_to_record(path)
+        self._records[record["username"]].append(record)
+        return record
 
     def copy_files(self) -> None:
         course = Course(Path(self.coursedir.root))
@@ -49,7 +63,8 @@ class Collect(ExchangeCollect):
         self.collected: list[str] = []
         self.problems: list[str] = []
         with course_lock(course):
-            for record in self.src_records:
+            wanted = [r for chosen in self.src_records for r in self._wanted(assignment, chosen)]
+            for record in wanted:
                 try:
                     self._collect(assignment, record)
                 except (OSError, ValueError) as error:
@@ -60,8 +75,6 @@ class Collect(ExchangeCollect):
         student, source = record["username"], Path(self.inbound_path, record["filename"])
         if source.is_symlink() or not source.is_dir() or not is_student_id(student):
             raise ValueError("it is not the folder of a submission")
-        if not self._is_wanted(assignment.submitted(student), record["timestamp"]):
-            return
         if refusal := read_upload(source).refusal:
             raise ValueError(refusal)
         owner = source.stat().st_uid
@@ -73,19 +86,23 @@ class Collect(ExchangeCollect):
             self.problems.append(f"{source.name} was submitted from the account {source.owner()}.")
             self.log.warning(self.problems[-1])
         self.log.info("Collecting submission: %s %s", student, assignment.name)
-        replace_submission(assignment, student, lambda target: _copy(source, target))
-        self.collected.append(student)
+        replace_submission(assignment, student, partial(_copy, source, record["timestamp"]))
+        if student not in self.collected:
+            self.collected.append(student)
 
-    def _is_wanted(self, destination: Path, timestamp: Any) -> bool:
-        if not destination.exists():
-            return True
-        stamp = read_upload(destination / TIMESTAMP).files.get(TIMESTAMP)
-        existing = parse_timestamp(stamp) if stamp else None
-        newer = existing is None or timestamp > existing
-        return bool((self.update and newer) or (self.before_duedate and existing != timestamp))
+    def _wanted(self, assignment: Assignment, chosen: dict[str, Any]) -> list[dict[str, Any]]:
+        """The new submissions up to nbgrader's choice, oldest first: one may be the on-time one."""
+        destination, last = assignment.submitted(chosen["username"]), chosen["timestamp"]
+        existing = exchange_time(destination)
+        if destination.exists() and not (self.update or self.before_duedate):
+            return []
+        if existing and existing > last:
+            return [chosen] if self.before_duedate else []
+        records = sorted(self._records[chosen["username"]], key=lambda each: each["timestamp"])
+        return [r for r in records if (existing or datetime.min) < r["timestamp"] <= last]
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, time: datetime, target: Path) -> None:
     def regular_only(file: str, copy_to: str) -> None:
         if Path(file).is_file():
             shutil.copyfile(file, copy_to, follow_symlinks=False)
@@ -98,3 +115,5 @@ def _copy(source: Path, target: Path) -> None:
         ignore=shutil.ignore_patterns(".*"),
     )
     target.chmod(0o755)  # The exchange's copy is writable by everyone.
+    if exchange_time(target) != time:  # The exchange's record counts, not the student's file.
+        write_atomically(target / TIMESTAMP, f"{time} UTC".encode())

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.crew import Crew, Options, start_workers
+from autograder.course.earlier import EARLIER, Earlier
 from autograder.course.gradebook import Book, Stored, open_book
 from autograder.course.lock import course_lock
+from autograder.course.marks import Marks, marks_in, upload_digests, write_lateness
 from autograder.course.recorder import Entry, Recorder
 from autograder.course.submissions import parse_timestamp
 from autograder.errors import ClusterError, CourseError
@@ -18,7 +20,7 @@ from autograder.grading.package import Package
 from autograder.grading.results import Result
 from autograder.grading.workers import GRADE
 from autograder.intake.handout import CHECK_SUFFIX
-from autograder.intake.upload import TIMESTAMP, Upload, read_loose, read_upload
+from autograder.intake.upload import TIMESTAMP, read_loose, read_upload
 from autograder.layout import Assignment
 
 Progress = Callable[[int, int], None]
@@ -33,10 +35,12 @@ class Run:
     """Every student's current result, whether it is new or not."""
     redone: list[str] = field(default_factory=list)
     moved: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
+    notices: dict[str, list[str]] = field(default_factory=dict)
+    """What needs a person, for the students who were graded in this run."""
 
 
-def fingerprint(package_fingerprint: str, upload: Upload) -> str:
-    return digest(package_fingerprint, upload.fingerprint())
+def fingerprint(package_fingerprint: str, upload_fingerprint: str) -> str:
+    return digest(package_fingerprint, upload_fingerprint)
 
 
 def grade_class(
@@ -47,10 +51,10 @@ def grade_class(
     progress: Progress = lambda *_: None,
 ) -> Run:
     with course_lock(assignment.course), open_book(assignment) as book:
-        stored = book.stored()
-        students = [s for s in assignment.students_with_work() if only is None or s in only]
+        stored, uploads = book.stored(), upload_digests(assignment)
         current = Package.of(assignment).fingerprint()
-        pending = [s for s in students if force or not _is_current(assignment, s, stored, current)]
+        wanted = {s: fingerprint(current, uploads[s]) for s in uploads if only is None or s in only}
+        pending = [s for s in wanted if force or not _is_current(assignment, s, stored, wanted[s])]
         run = Run({student: stored[student].result for student in stored}, pending)
         if pending:
             options.require_confinement()
@@ -61,6 +65,13 @@ def grade_class(
                 if before and moved and entry.result.status != "grader-error":
                     run.moved[entry.student] = (before.score, entry.result.score)
                 progress(done, len(pending))
+        everyone = marks_in(book, assignment, uploads)
+        chosen = [marks for marks in everyone if marks.student in wanted]
+        if on_time := _grade_on_time_work(assignment, book, chosen, current, options):
+            everyone = marks_in(book, assignment, uploads)
+        write_lateness(book, assignment, everyone)
+        ran = {*pending, *on_time}
+        run.notices = {m.student: m.notices for m in everyone if m.notices and m.student in ran}
         worth = sum(cell.max_score for cell in book.cells() if cell.name.endswith(CHECK_SUFFIX))
         for student in book.students():
             run.results.setdefault(student, Result("missing", None, None, notes=["Nothing sent."]))
@@ -74,8 +85,31 @@ def _is_current(assignment: Assignment, student: str, stored: dict[str, Stored],
     if student not in stored:
         return False
     has_notebook = (assignment.autograded(student) / assignment.notebook_name).exists()
-    upload = read_upload(assignment.submitted(student))
-    return has_notebook and stored[student].fingerprint == fingerprint(now, upload)
+    return has_notebook and stored[student].fingerprint == now
+
+
+def _grade_on_time_work(
+    assignment: Assignment, book: Book, everyone: list[Marks], package: str, options: Options
+) -> list[str]:
+    """Grades on-time work that late work replaced, unless its result is known. Returns whose."""
+    earlier, folders = EARLIER.read(book), {}
+    for marks in everyone:
+        if marks.on_time_work and marks.standing != "grader-error":
+            sent = read_upload(marks.on_time_work).fingerprint()
+            known = earlier.setdefault(marks.student, Earlier()).fingerprints
+            if known.get(sent) != fingerprint(package, sent):
+                folders[marks.student] = marks.on_time_work
+    if folders:
+        options.require_confinement()
+        with start_workers(assignment, options, len(folders)) as crew:
+            tasks = ((student, (read_upload(folder),)) for student, folder in folders.items())
+            for student, reply in crew.workers.map(GRADE, tasks):
+                result = as_graded(reply).result
+                if result.status != "grader-error":
+                    earlier[student].keep_result(result, fingerprint(package, result.upload))
+        with book.engine.begin() as connection:
+            EARLIER.write(book, connection, {student: earlier[student] for student in folders})
+    return list(folders)
 
 
 def _grade(
@@ -117,7 +151,7 @@ def _entries(assignment: Assignment, crew: Crew, students: list[str]) -> Iterato
     def tasks() -> Iterator[tuple[tuple[str, str, bytes | None], tuple[object, ...]]]:
         for student in students:
             upload = read_upload(assignment.submitted(student))
-            key = (student, fingerprint(package, upload), upload.files.get(TIMESTAMP))
+            key = (student, fingerprint(package, upload.fingerprint()), upload.files.get(TIMESTAMP))
             yield key, (upload, False, True)
 
     for (student, mark, stamp), reply in crew.workers.map(GRADE, tasks()):

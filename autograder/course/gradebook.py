@@ -15,6 +15,7 @@ import msgspec
 import sqlalchemy as sa
 
 from autograder.course.config import database_url
+from autograder.course.lock import course_lock
 from autograder.errors import CourseError, require_format
 from autograder.grading import results
 from autograder.grading.results import Result
@@ -59,6 +60,17 @@ def open_book(assignment: Assignment) -> Iterator["Book"]:
         engine.dispose()
 
 
+@contextmanager
+def change_book(assignment: Assignment) -> Iterator["Book"]:
+    """The gradebook under the course's lock, created and given the assignment if need be."""
+    with course_lock(assignment.course), open_book(assignment) as book:
+        if not book.notebook():
+            from autograder.course.register import register
+
+            register(assignment, assignment.handout_bytes(), {})
+        yield book
+
+
 class Book:
     """One assignment's part of the gradebook."""
 
@@ -66,8 +78,13 @@ class Book:
         self.engine, self.assignment = engine, assignment
         self._schema = sa.MetaData()
 
-    def table(self, name: str) -> sa.Table:
-        return sa.Table(name, self._schema, autoload_with=self.engine, resolve_fks=False)
+    def table(self, name: str, connection: sa.Connection | None = None) -> sa.Table:
+        if name in self._schema.tables:
+            return self._schema.tables[name]
+        # SQLite stores an interval as a date, and would be believed.
+        known = [sa.Column("extension", sa.Interval)] if name == "submitted_assignment" else []
+        source = connection or self.engine
+        return sa.Table(name, self._schema, *known, autoload_with=source, resolve_fks=False)
 
     def has_table(self, name: str) -> bool:
         url = self.engine.url
@@ -78,6 +95,12 @@ class Book:
     def rows(self, query: sa.Select[Any]) -> list[Any]:
         with self.engine.connect() as connection:
             return list(connection.execute(query))
+
+    def update(self, connection: sa.Connection, name: str, changes: list[dict[str, Any]]) -> None:
+        """Each change has the row's id as `key`, and the new values."""
+        if changes:
+            table = self.table(name, connection)
+            connection.execute(table.update().where(table.c.id == sa.bindparam("key")), changes)
 
     def notebook(self) -> Any:
         """The row of the assignment's notebook, or None if it is not registered."""

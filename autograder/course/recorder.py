@@ -9,6 +9,7 @@ from uuid import uuid4
 import msgspec
 import sqlalchemy as sa
 
+from autograder.course.earlier import EARLIER, Earlier, answer_digest, automatic_score, hand_marks
 from autograder.course.gradebook import RESULTS, Book
 from autograder.grading import results
 from autograder.grading.results import Result
@@ -33,6 +34,7 @@ class Recorder:
         RESULTS.create(book.engine, checkfirst=True)
         self._notebook, self._cells = book.notebook(), book.cells()
         self._students, self._stored = set(book.students()), book.stored()
+        self._earlier = EARLIER.read(book)
         self._pages = {name: (row.id, row.page_id) for name, row in book.submissions().items()}
         names = ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
         self._tables = {name: book.table(name) for name in names}
@@ -47,9 +49,22 @@ class Recorder:
             connection.execute(RESULTS.delete().where(mine, RESULTS.c.student.in_(students)))
             connection.execute(RESULTS.insert(), [self._result_row(entry) for entry in entries])
             self._add_missing_rows(connection, entries)
-            self._write_scores(
-                connection, [e for e in entries if e.result.status != "grader-error"]
-            )
+            graded = [entry for entry in entries if entry.result.status != "grader-error"]
+            self._keep_replaced(connection, graded)
+            self._write_scores(connection, graded)
+
+    def _keep_replaced(self, connection: sa.Connection, entries: list[Entry]) -> None:
+        table, names = self._tables["grade"], {cell.id: cell.name for cell in self._cells}
+        kept = {}
+        for entry in entries:
+            student, previous = entry.student, self._previous(entry)
+            if previous and previous.upload != entry.result.upload:
+                query = sa.select(table).where(table.c.notebook_id == self._pages[student][1])
+                grades = {names[row.cell_id]: row for row in connection.execute(query)}
+                earlier = kept[student] = self._earlier.get(student, Earlier())
+                earlier.keep_result(previous, self._stored[student].fingerprint)
+                earlier.keep_marks(previous, hand_marks(grades))
+        EARLIER.write(self._book, connection, kept)
 
     def _result_row(self, entry: Entry) -> dict[str, object]:
         failed = entry.result.status == "grader-error"
@@ -113,9 +128,7 @@ class Recorder:
                 change(row, by_page[row.notebook_id]) | {"key": row.id} for row in rows
             ]
         for name, values in changes.items():
-            if values:
-                table = self._tables[name]
-                connection.execute(table.update().where(table.c.id == sa.bindparam("key")), values)
+            self._book.update(connection, name, values)
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -125,11 +138,8 @@ class Recorder:
 
     def _grade_change(self, grade: Any, entry: Entry) -> dict[str, Any]:
         name, result, previous = self._names[grade.cell_id], entry.result, self._previous(entry)
-        if name in result.exercises:
-            score: float | None = result.exercises[name].score
-        else:
-            score = 0.0 if result.answers.get(name) == "" else None
-        changed = previous is None or _answer(previous, name) != _answer(result, name)
+        score = automatic_score(result, name)
+        changed = previous is None or answer_digest(previous, name) != answer_digest(result, name)
         if grade.manual_score is None and score is not None:
             needs_person = False
         else:
@@ -139,8 +149,3 @@ class Recorder:
     def _comment_change(self, comment: Any, entry: Entry) -> dict[str, Any]:
         blank = entry.result.answers.get(self._names[comment.cell_id]) == ""
         return {"auto_comment": "No response." if blank else None}
-
-
-def _answer(result: Result, name: str) -> str | None:
-    """An answer that was not found could be anywhere, so any change to the files counts."""
-    return result.answers.get(name, result.upload)

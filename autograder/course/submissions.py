@@ -1,6 +1,5 @@
 """Puts work into `submitted/`. Work that it replaces moves to `replaced/`."""
 
-import itertools
 import shutil
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -31,10 +30,15 @@ def replace_submission(assignment: Assignment, student: str, write: Callable[[Pa
     if folder.exists():
         kept = assignment.replaced(student)
         kept.mkdir(parents=True, exist_ok=True)
-        folder.rename(
-            next(kept / str(n) for n in itertools.count(1) if not (kept / str(n)).exists())
-        )
+        last = max((int(old.name) for old in replaced_folders(assignment, student)), default=0)
+        folder.rename(kept / str(last + 1))
     draft.rename(folder)
+
+
+def replaced_folders(assignment: Assignment, student: str) -> list[Path]:
+    """Oldest first."""
+    numbered = (path for path in assignment.replaced(student).glob("*") if path.name.isdecimal())
+    return sorted(numbered, key=lambda path: int(path.name))
 
 
 def parse_timestamp(content: bytes) -> datetime | None:

@@ -1,0 +1,163 @@
+"""Sorts the entries of a Canvas or Moodle download by student. Nothing in it is trusted."""
+
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath, PureWindowsPath
+
+from autograder.errors import CourseError
+from autograder.files import Files
+from autograder.intake.limits import Allowance, Unreadable
+from autograder.intake.upload import SECRET, TIMESTAMP, is_clutter, member_path
+from autograder.lms.people import Person, split_name
+
+MAX_ENTRIES = 200_000
+MAX_BYTES = 20 * 2**30
+_MAX_NAME_BYTES, _MAX_DEPTH = 255, 20
+_NAME_IS_UTF8 = 0x800
+
+# Both match at the start and take the first ids, because the student chooses the rest.
+_MOODLE = re.compile(r"(?P<name>[^_]*)_(?P<id>[0-9]{1,18})_assignsubmission_[a-z]*_?(?P<file>.*)")
+_CANVAS = re.compile(
+    r"(?:(?P<name>\S*?)_)??(?P<late>LATE_)?"
+    r"(?:(?P<id>[0-9]{1,18})|(?:^|(?<=^LATE_))anon_(?P<anonymous>[A-Za-z0-9]{5}))_"
+    r"(?:(?P<serial>[0-9]{1,18})_|(?=(?:text|link)\.html$))(?P<file>.+)"
+)
+# Canvas renames a file that is uploaded again, which would break `import helper`.
+_UPLOAD_NUMBER = re.compile(r"-[0-9]{1,3}(?=\.(?:py|ipynb)$)")
+
+
+@dataclass
+class Parcel:
+    """One student's part of the download."""
+
+    system: str
+    person: Person
+    return_prefix: str
+    marked_late: bool | None = None
+    serial: int = 0
+    members: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], list[str]]:
+    """Returns the parcels, and what could not be placed. No entry is unpacked yet."""
+    if len(archive.infolist()) > MAX_ENTRIES:
+        raise CourseError(f"{name} has more entries than the limit of {MAX_ENTRIES}.")
+    problems, claims = [], []
+    for member in archive.infolist():
+        if not member.flag_bits & _NAME_IS_UTF8:  # Canvas and macOS write UTF-8 without saying so.
+            member.filename = member.orig_filename.encode("cp437").decode(errors="replace")
+        path = member_path(member)
+        if path is None:
+            problems.append(f"Not placed: {member.filename} is a link, or leads out of the zip.")
+        elif not (member.filename.endswith("/") or any(map(is_clutter, path.parts))):
+            if claim := _claim(path, member):
+                claims.append(claim)
+            else:
+                problems.append(f"Not placed: {path} is not named as Canvas or Moodle name files.")
+    if not claims:
+        raise CourseError(
+            f"{name} is not a download from Canvas (name_102_9002_FILE) or from Moodle "
+            f"(Name_501_assignsubmission_file/FILE). {''.join(problems[:1]) or 'It is empty.'}"
+        )
+    parcels = _merge(claims, problems)
+    for parcel in parcels:
+        _screen(parcel)
+    if sum(member.file_size for parcel in parcels for _, member in parcel.members) > MAX_BYTES:
+        raise CourseError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
+    return parcels, problems
+
+
+def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
+    """Folders around the LMS's own names come from zipping the download again."""
+    parts = [unicodedata.normalize("NFC", part) for part in path.parts]
+    for depth, part in enumerate(parts):
+        if match := _MOODLE.fullmatch(part):
+            person = Person(*split_name(match["name"]), {"moodle": str(int(match["id"]))})
+            file = PurePosixPath(match["file"], *parts[depth + 1 :]).as_posix()
+            prefix = f"{match['name']}_{match['id']}_assignsubmission_file_/"
+            return Parcel("moodle", person, prefix, members=[(file, member)])
+    if parts and (match := _CANVAS.fullmatch(parts[-1])):
+        ids = (
+            {"canvas": str(int(match["id"]))} if match["id"] else {"anonymous": match["anonymous"]}
+        )
+        person, serial = Person("", match["name"] or "", ids), int(match["serial"] or 0)
+        prefix = parts[-1][: match.start("file")] if serial else ""
+        late = bool(match["late"])
+        return Parcel("canvas", person, prefix, late, serial, [(match["file"], member)])
+    return None
+
+
+def _merge(claims: list[Parcel], problems: list[str]) -> list[Parcel]:
+    [(system, _)] = Counter(claim.system for claim in claims).most_common(1)
+    by_id: dict[object, list[Parcel]] = {}
+    for claim in claims:
+        if claim.system == system:
+            by_id.setdefault(tuple(claim.person.ids.items()), []).append(claim)
+        else:
+            problems.append(f"Not placed: {claim.members[0][1].filename} is not from {system}.")
+    parcels = []
+    for group in by_id.values():
+        parcel, *others = sorted(group, key=lambda claim: -claim.serial)
+        parcel.members += [member for other in others for member in other.members]
+        if any(other.person != parcel.person for other in others):
+            names = ", ".join(member.filename for _, member in parcel.members)
+            parcel.members = []
+            parcel.problems.append(f"Not placed: one id comes under different names in {names}.")
+        parcels.append(parcel)
+    return parcels
+
+
+def _screen(parcel: Parcel) -> None:
+    """Keeps the members that may be unpacked, under the names that they will have."""
+    allowance, kept = Allowance(), dict[str, zipfile.ZipInfo]()
+    sent = {name for name, _ in parcel.members}
+    # Small files first, so that a huge one does not use up the allowance of the notebook.
+    for name, member in sorted(parcel.members, key=lambda each: each[1].file_size):
+        plain = _UPLOAD_NUMBER.sub("", name) if parcel.system == "canvas" else name
+        rivals = plain != name and sum(_UPLOAD_NUMBER.sub("", other) == plain for other in sent) > 1
+        path = PurePosixPath(name if rivals else plain)
+        if not path.parts or any(map(is_clutter, path.parts)):
+            continue
+        if path.parts[0].casefold() in (TIMESTAMP, SECRET):
+            continue  # nbgrader would take it for the exchange's own record.
+        try:
+            _require_safe(path, member)
+            allowance.spend(name, member.file_size)
+        except Unreadable as refusal:
+            parcel.problems.append(f"Left out {member.filename}: {refusal}")
+            continue
+        kept[f"copy-{len(kept)}-{path}" if str(path) in kept else str(path)] = member
+    parcel.members = list(kept.items())
+
+
+def _require_safe(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
+    too_long = any(len(part.encode()) > _MAX_NAME_BYTES for part in path.parts)
+    if (
+        PureWindowsPath(path).anchor
+        or too_long
+        or len(path.parts) > _MAX_DEPTH
+        or "\0" in str(path)
+    ):
+        raise Unreadable("its name cannot be used.")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("it is packed by a method whose output cannot be limited.")
+
+
+def unpack(archive: zipfile.ZipFile, parcel: Parcel) -> Files:
+    """A member that cannot be read is added to the parcel's problems."""
+    files = {}
+    folders = {str(parent) for name, _ in parcel.members for parent in PurePosixPath(name).parents}
+    for name, member in parcel.members:
+        try:
+            if name in folders:
+                raise ValueError("a folder has the same name")
+            with archive.open(member) as stream:
+                files[name] = stream.read(member.file_size + 1)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as why:
+            parcel.problems.append(f"Left out {member.filename}: {why}.")
+    return files

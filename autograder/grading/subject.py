@@ -136,7 +136,8 @@ class Side:
         self._replies: list[Any] = []
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
+        # Hypothesis looks for `_repr_pretty_` when it prints the arguments of an @example.
+        if name.startswith(("__", "_repr_")):
             raise AttributeError(name)
         remote = vars(self)[name] = Remote(self, name)
         return remote

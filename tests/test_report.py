@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.course.crew import Options
 from autograder.course.gradebook import open_book
 from autograder.course.recorder import Entry, Recorder
 from autograder.course.register import open_gradebook
+from autograder.course.submissions import replace_submission
+from autograder.files import write_tree
 from autograder.layout import Course
+from autograder.reports.feedback import write_feedback
 from autograder.reports.tallies import Distribution
 
 from support import notebooks
@@ -43,6 +47,8 @@ def graded(pristine_course, tmp_path_factory):
     }.items():
         run.submit(student, notebook)
     run.submit("renamed", notebooks.wrong(), name="Copy of neurons.ipynb")
+    run.submit("right", b"2020-03-28 13:00:00 UTC", name="timestamp.txt")
+    run.submit("no-bias", b"2020-03-27 11:00:00 UTC", name="timestamp.txt")
     run("grade", "neurons")
     run.submit("resubmitted", notebooks.answered())
     with open_gradebook(course) as book:
@@ -181,6 +187,28 @@ def test_marks_given_by_hand_make_grades_final(course, run, look):
     assert "Final grades, out of 40\n10 students" in page.inner_text("#scores")
     assert "Unmarked" not in page.inner_text("#attention")
     assert "Unreadable" not in page.inner_text("#attention")
+
+
+def test_both_pages_account_for_lateness(course, run, look):
+    run("deadline", "neurons", "2020-03-27 12:00", "--zone", "UTC", "--penalty", "10")
+    late = {"neurons.ipynb": b"{", "timestamp.txt": b"2020-03-27 13:00:00 UTC"}
+    neurons = Course(course).assignment("neurons")
+    replace_submission(neurons, "no-bias", lambda folder: write_tree(folder, late))
+    run("grade", "neurons")
+    write_feedback(neurons, Options(), only={"right", "no-bias"})
+    run("report", "neurons")
+    page = look(course)
+    assert "It is not known when this was handed in" in page.text_content("#attention")
+    assert "the 27.5 earned on time stand" in page.text_content("#attention")
+    page.fill("#search", "right")
+    row = page.locator("#roll td").all_inner_texts()
+    assert row == ["right", "24", "unmarked, late", "10", "10", "10", "2", "6", ""]
+    page.click("#roll a")
+    assert "2 days late. You earned 30. The late penalty is 6." in page.inner_text("body")
+    look(course).locator("#roll").get_by_role("link", name="no-bias").click()
+    assert page.inner_text(".score") == "27.5 / 40"
+    assert "what you earned on time" in page.inner_text("body")
+    assert "not marked yet" not in page.inner_text("body")
 
 
 def test_a_class_of_3000(course, run, look):

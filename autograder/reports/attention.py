@@ -46,8 +46,10 @@ def _reasons(marks: Marks) -> Iterator[tuple[str, str]]:
         return
     if result and result.status == "graded":
         yield from (("repaired", note) for note in result.notes)
-    for name, cell in sorted(marks.cells.items()):
-        if cell.needs_person and cell.by_hand:
-            yield "unmarked", f"{name}: the answer changed after it was marked."
-        elif cell.needs_person or cell.score is None:
-            yield "unmarked", name
+    if marks.standing == "unmarked":
+        waiting = [
+            f"{name} (changed since it was marked)" if cell.by_hand else name
+            for name, cell in sorted(marks.cells.items())
+            if cell.needs_person or cell.score is None
+        ]
+        yield "unmarked", f"{', '.join(waiting)}:"

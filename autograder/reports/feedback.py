@@ -112,4 +112,6 @@ def _by_hand(marks: Marks, result: Result, work: OwnWork) -> dict[str, CellMark]
     """The marks that no exercise's rubric accounts for, with the questions in their order."""
     automatic = {name + CHECK_SUFFIX for name in result.exercises}
     names = [name for name in (*work.written, *sorted(marks.cells)) if name not in automatic]
-    return {name: marks.cells[name] for name in names if marks.has_score and name in marks.cells}
+    cells = {name: marks.cells[name] for name in names if marks.has_score and name in marks.cells}
+    is_read = result.status == "graded"
+    return {name: cell for name, cell in cells.items() if is_read or cell.score is not None}

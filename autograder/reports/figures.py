@@ -43,6 +43,7 @@ def _draw(encoded: bytes) -> str:
             axes.plot(series.x, series.y, marker=marker, label=series.label, **_LINES[series.kind])
     if not dots:
         axes.locator_params(axis="x", integer=True)
+        axes.ticklabel_format(axis="y", scilimits=(-2, 4))  # Longer numbers hide the label.
         heights = [y for series in plot.series for y in series.y]
         # Beside a curve that diverges, the other would lie flat on the axis.
         if heights and 0 < _LOG_SCALE_RATIO * min(heights) < max(heights):

@@ -78,7 +78,9 @@ def distributions(everyone: list[Marks]) -> dict[str, Distribution]:
         for marks in everyone
         if marks.has_score
     ]
-    final = [marks for marks in everyone if marks.standing == "final"]
+    # Late work that cannot be read has no score of its own, though the on-time grade stands.
+    code = [cells for cells in code if all(cell.score is not None for cell in cells)]
+    final = [marks for marks in everyone if marks.status == "final"]
     if 2 * len(final) < len(code):
         final = []  # The first to be final are the blank ones, which need no marking.
     found = {

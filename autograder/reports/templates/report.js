@@ -44,3 +44,4 @@ more.addEventListener("click", () => show(Infinity));
 addEventListener("beforeprint", () => show(Infinity));
 search.hidden = false;
 show();
+table.classList.add("paged");

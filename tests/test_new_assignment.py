@@ -1,0 +1,155 @@
+"""`autograder new`, and docs/authoring.md followed step by step."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from autograder.course.scaffold import add_exercise, create_assignment
+from autograder.errors import CourseError
+from autograder.files import read_tree
+from autograder.layout import Assignment, Course
+
+from support import ROOT, notebooks
+
+# A fenced block of the guide, with the file or cell that the line above it names.
+STEP = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(sh|python|markdown)\n(.*?)```", re.S)
+
+IN_PLAIN_PYTHON = """
+import math
+
+class Logistic:
+    def __init__(self, eta=0.1, n_epochs=100):
+        self.eta, self.n_epochs = eta, n_epochs
+
+    def probability(self, X):
+        zs = [self.b_ + sum(w * x for w, x in zip(self.w_, row)) for row in X]
+        return [1 / (1 + math.exp(-z)) for z in zs]
+
+    def predict(self, X):
+        return [int(p > 0.5) for p in self.probability(X)]
+
+    def fit(self, X, y):
+        self.w_, self.b_ = [0] * len(X[0]), 0
+        for _ in range(self.n_epochs):
+            for row, label, p in zip(X, y, self.probability(X)):
+                step = self.eta * (label - p) / len(y)
+                self.w_ = [w + step * x for w, x in zip(self.w_, row)]
+                self.b_ += step
+        return self
+"""
+
+
+def tried(run, assignment, sources):
+    for name, source in sources.items():
+        (run.course.parent / f"{name}.py").write_text(source)
+    results = run.json("try", assignment, *(f"../{name}.py" for name in sources))
+    return {name: results[f"../{name}.py"] for name in sources}
+
+
+def follow_guide(run):
+    """Returns what the commands printed."""
+    printed = ""
+    for place, language, text in STEP.findall((ROOT / "docs/authoring.md").read_text()):
+        if language == "sh":
+            for program, *arguments in map(shlex.split, text.splitlines()):
+                printed += run(*arguments, program=program).stdout
+        elif language == "python":
+            (run.course / place).write_text(text)
+        else:
+            path = run.course / "source/classifiers/classifiers.ipynb"
+            notebook = json.loads(path.read_bytes())
+            notebooks.cell(notebook, place)["source"] = text
+            path.write_bytes(notebooks.as_bytes(notebook))
+    return printed
+
+
+def test_the_guide_gives_a_working_assignment(run, course):
+    printed = follow_guide(run)
+    assert "3 of 3 known mistakes caught, 3 named" in printed
+    assert " 0 unexplained" in printed
+    handout = (course / "release/classifiers/classifiers.ipynb").read_text()
+    assert "## Logistic regression" in handout
+    assert "The code is worth 8 points" in handout
+    assert "np.exp" not in handout
+
+    changes = {
+        "right": ("", ""),
+        "mirrored": ("exp(-z)", "exp(z)"),
+        "summed": (" / len(y)", ""),
+        "no_return": ("return self\n", "return\n"),
+        "scribbles": ("return self\n", "X[:] = 0; return self\n"),
+        "none": ("return [int(", "[int("),
+        "column": ("int(p > 0.5)", "[int(p > 0.5)]"),
+    }
+    sources = {name: IN_PLAIN_PYTHON.replace(*change) for name, change in changes.items()}
+    assert {
+        name: (result["score"], result["exercises"]["logistic"]["mistakes"])
+        for name, result in tried(run, "classifiers", sources).items()
+    } == {
+        "right": (8, []),
+        "mirrored": (6, ["mirrored-sigmoid"]),
+        "summed": (4, ["summed-gradient"]),
+        "no_return": (7, []),
+        "scribbles": (7, []),
+        "none": (7, []),
+        "column": (7, []),
+    }
+
+
+def test_the_scaffold_works_at_once_and_takes_another_exercise(run, course):
+    run("new", "week-2")
+    audit = run("audit", "week-2").stdout
+    assert "1 of 1 known mistakes caught, 1 named" in audit
+    assert " 0 unexplained" in audit
+
+    before = read_tree(course / "release")
+    run("new", "week-2", "--exercise", "second")
+    assert read_tree(course / "release") == before
+    run("build", "week-2")
+    handout = json.loads((course / "release/week-2/week-2.ipynb").read_bytes())
+    run.submit("synthetic-01", handout, "week-2.ipynb", "week-2")
+    for name, centre in (("warmup", "v.mean()"), ("second", "np.median(v)")):
+        notebooks.cell(handout, name)["source"] = f"def solve_{name}(v): return v - {centre}"
+    run.submit("synthetic-02", handout, "week-2.ipynb", "week-2")
+    results = run.json("grade", "week-2")
+    assert [(each["score"], each["max_score"]) for each in results.values()] == [(0, 6), (4, 6)]
+    assert results["synthetic-02"]["exercises"]["second"]["mistakes"] == ["median"]
+
+
+def test_a_bundled_assignment_takes_an_exercise(run, course):
+    run("new", "neurons", "--exercise", "extra")
+    run("build", "neurons")
+    assert "The code is worth 33 points" in (course / "release/neurons/neurons.ipynb").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "cause"),
+    [
+        ("neurons", None, "source/neurons exists"),
+        ("Neurons", None, "source/neurons exists"),
+        ("draft", None, "solutions/draft exists"),
+        *[
+            (bad, None, "cannot name an assignment")
+            for bad in ("", "../up", "a b", "a+b", "x" * 51)
+        ],
+        *[("lab", bad, "cannot name an exercise") for bad in ("", "two-words", "1st", "../up")],
+        *[("lab", word, "reserved word") for word in ("lambda", "stage")],
+        ("lab", "setup", "has a cell 'setup'"),
+    ],
+)
+def test_bad_or_taken_names_change_nothing(course, name, exercise, cause):
+    (course / "solutions/draft").mkdir()
+    before = read_tree(course.parent)
+    with pytest.raises(CourseError, match=cause):
+        create_assignment(Assignment(Course(course), name), exercise)
+    assert read_tree(course.parent) == before
+
+
+@pytest.mark.parametrize("exercise", ["adaline", "conventions", "intro"])
+def test_an_added_exercise_replaces_no_file_or_cell(course, exercise):
+    before = read_tree(course)
+    with pytest.raises(CourseError, match="Choose another name"):
+        add_exercise(Course(course).assignment("neurons"), exercise)
+    assert read_tree(course) == before

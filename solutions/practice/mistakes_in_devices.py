@@ -1,0 +1,200 @@
+"""Mistakes in `anomaly`, `cascade` and `integer`."""
+
+from autograder.suite import Mistake, before
+
+BALANCED = "(caught + 1 - false_alarms) / 2"
+LEARN = "self.model.partial_fit("
+LEAD = "scores[:, -1] - scores[:, -2]"
+SCALE = "127 / np.abs(weights).max()"
+
+MISTAKES = [
+    Mistake(
+        id="plain-accuracy",
+        says="`detection_score` is plain accuracy, although the classes are unbalanced.",
+        hint="A detector that never raises the alarm must score 0.5, however rare faults are. "
+        "Score each class by itself, then average.",
+        costs=["detection_score"],
+        edits=[{BALANCED: "np.mean(y_true == y_pred)"}],
+    ),
+    Mistake(
+        id="recall-only",
+        says="`detection_score` counts only the faults that were caught.",
+        hint="A detector that always raises the alarm would be perfect. Healthy readings are the "
+        "other half of the score.",
+        costs=["detection_score"],
+        edits=[{BALANCED: "caught"}],
+    ),
+    Mistake(
+        id="starts-afresh",
+        says="`learn` starts the training afresh, instead of going on from the weights so far.",
+        hint="`fit` starts over, and so does a new `Perceptron`. Make one in `__init__`, and call "
+        "its `partial_fit` for each batch.",
+        costs=["online"],
+        named_by_test=True,
+        edits=[
+            {LEARN: "self.model.fit(", ", classes=[0, 1]": ""},
+            before(LEARN, "self.model = Perceptron()"),
+        ],
+    ),
+    Mistake(
+        id="needs-a-fault-in-each-batch",
+        says="`learn` fails on a batch that has no fault.",
+        hint="Faults are rare, so a batch cannot tell you which classes exist. You know them.",
+        costs=["online"],
+        named_by_test=True,
+        edits=[{"classes=[0, 1]": "classes=np.unique(y)"}],
+    ),
+    Mistake(
+        id="readings-not-scaled",
+        says="The readings are not scaled in both `learn` and `predict`.",
+        hint="Pressure is in the hundreds and vibration near 2. Fit a scaler on `healthy`, and "
+        "put every reading through it.",
+        costs=["detects"],
+        named_by_test=True,
+        edits=[
+            {"self.scaler.transform(X)": "X"},
+            {"predict(self.scaler.transform(X))": "predict(X)"},
+        ],
+    ),
+    Mistake(
+        id="scaler-refitted",
+        says="Each batch is scaled by its own statistics.",
+        hint="The same reading then means something else in each batch, and a batch full of "
+        "faults looks normal. Use `transform`, not `fit_transform`.",
+        costs=["detects"],
+        named_by_test=True,
+        edits=[
+            {"transform(X), y": "fit_transform(X), y"},
+            {"predict(self.scaler.transform": "predict(StandardScaler().fit_transform"},
+        ],
+    ),
+    Mistake(
+        id="ranked-by-signed-weight",
+        says="`ranking` sorts the weights with their signs.",
+        hint="A large negative weight matters as much as a large positive one: it says that a "
+        "drop is the warning.",
+        costs=["ranking"],
+        named_by_test=True,
+        edits=[{"np.abs(self.model.coef_[0])": "self.model.coef_[0]"}],
+    ),
+    Mistake(
+        id="ranking-reversed",
+        says="`ranking` puts the least influential sensor first.",
+        hint="Python and NumPy sort from small to large.",
+        costs=["ranking"],
+        named_by_test=True,
+        edits=[{"(-influence)": "(influence)"}],
+    ),
+    Mistake(
+        id="top-score-as-lead",
+        says="You judge certainty by the highest score alone.",
+        hint="Two digits can both score high. What counts is the lead over the runner-up.",
+        costs=["passing"],
+        edits=[{LEAD: "scores[:, -1]"}, {LEAD: "abs(scores[:, -1])"}, {LEAD: "abs(scores).max(1)"}],
+    ),
+    Mistake(
+        id="sure-images-passed",
+        says="You pass on the images of which the first stage is sure.",
+        hint="A large lead means sure. The strong model is for the others.",
+        costs=["passing"],
+        edits=[{"lead < threshold": "lead >= threshold"}, {"lead < threshold": "lead > threshold"}],
+    ),
+    Mistake(
+        id="lead-at-threshold-passed",
+        says="You also pass on an image whose lead equals the threshold.",
+        hint="Only a lead below the threshold is unsure, so a threshold of 0 passes nothing on.",
+        costs=["passing"],
+        edits=[{"lead < threshold": "lead <= threshold"}],
+    ),
+    Mistake(
+        id="column-as-label",
+        says="You return the column of the highest score, not its label.",
+        hint="They agree only if the classes are 0, 1, 2, … Use `predict`, or `classes_`.",
+        costs=["labels"],
+        named_by_test=True,
+        edits=[{"first.predict(X)": "first.decision_function(X).argmax(axis=1)"}],
+    ),
+    Mistake(
+        id="strong-sees-everything",
+        says="The strong model is run on every image.",
+        hint="Then the first stage saves nothing. Select the unsure rows before you call it.",
+        costs=["economy"],
+        named_by_test=True,
+        edits=[{"strong.predict(X[passed])": "strong.predict(X)[passed]"}],
+    ),
+    Mistake(
+        id="strong-called-with-nothing",
+        says="You call the strong model even if no image is passed on.",
+        hint="scikit-learn's models refuse an array without rows.",
+        costs=["economy"],
+        named_by_test=True,
+        edits=[{"if passed.any():": "if True:"}],
+    ),
+    Mistake(
+        id="bias-not-scaled",
+        says="`quantise` scales the weights but not the bias.",
+        hint="The bias is the weight of a feature that is always 1. Multiply it by the same "
+        "factor, or the boundary moves.",
+        costs=["agreement"],
+        named_by_test=True,
+        edits=[{"round(bias * scale)": "round(bias)"}],
+    ),
+    Mistake(
+        id="bias-dropped",
+        says="`quantise` loses the bias.",
+        hint="Without it the boundary passes through the origin. Treat it as one more weight.",
+        costs=["agreement"],
+        named_by_test=True,
+        edits=[{"round(bias * scale)": "0"}],
+    ),
+    Mistake(
+        id="weights-too-coarse",
+        says="Your integer weights use too little of their range, so rounding changes the model.",
+        hint="Before you round, stretch the weights until the largest is near 127 in size. The "
+        "bias has 32 bits of its own, and need not limit the factor.",
+        costs=["agreement"],
+        named_by_test=True,
+        edits=[
+            {SCALE: "127 / np.abs([*weights, bias]).max()"},
+            {SCALE: "3 / np.abs(weights).max()"},
+        ],
+    ),
+    Mistake(
+        id="weights-out-of-range",
+        says="Some of your integer weights do not fit into 8 bits.",
+        hint="The weight that is largest in size sets the factor, and it may be negative.",
+        costs=["agreement"],
+        named_by_test=True,
+        edits=[{SCALE: "127 / abs(weights.max())"}, {"127 / np": "128 / np"}, {SCALE: "1000"}],
+    ),
+    Mistake(
+        id="sum-without-bias",
+        says="`predict_integer` forgets the bias.",
+        hint="What is z for a row of zeros?",
+        costs=["predict_integer"],
+        edits=[{"total = bias": "total = 0"}],
+    ),
+    Mistake(
+        id="zero-counts-as-1",
+        says="`predict_integer` gives 1 where z is exactly 0.",
+        hint="scikit-learn gives 0 there, and with integers it really happens.",
+        costs=["predict_integer"],
+        edits=[{"total > 0": "total >= 0"}],
+    ),
+    Mistake(
+        id="minus-one-label",
+        says="`predict_integer` gives the labels -1 and +1.",
+        hint="The labels here are 0 and 1.",
+        costs=["predict_integer"],
+        edits=[{"else 0": "else -1"}],
+    ),
+    Mistake(
+        id="float-arithmetic",
+        says="`predict_integer` computes with floats.",
+        hint="One float, such as a sum that starts at 0.0, or a `/`, turns all that follows into "
+        "floats.",
+        costs=["integers_only"],
+        named_by_test=True,
+        edits=[{"total = bias": "total = 0.0 + bias"}, {"weight * value": "weight * float(value)"}],
+    ),
+]

@@ -1,0 +1,83 @@
+"""Mistakes of method, which the four exercises with training and test rows share."""
+
+from autograder.suite import Mistake, after
+
+FIT = "model.fit(X_train, y_train)"
+FIT_TEXTS = "model.fit(texts_train, y_train)"
+ALL_ROWS = "[*X_train, *X_test]"
+ALL_LABELS = "[*y_train, *y_test]"
+
+MISTAKES = [
+    Mistake(
+        id="model-does-not-scale",
+        says="The model that you return does not scale the rows that it is given.",
+        hint="Whoever uses it has raw rows. Make the scaler a step of a pipeline, so that `fit` "
+        "and `predict` both go through it.",
+        costs=["learns"],
+        named_by_test=True,
+        only=["holdout", "compare", "tuning"],
+        edits=[{"make_pipeline(StandardScaler(), ": "make_pipeline("}],
+    ),
+    Mistake(
+        id="test-rows-in-scaler",
+        says="The test rows leak into the scaling.",
+        hint="A scaler learns too: a mean and a spread for each feature. Fit it on the training "
+        "rows alone, and only transform the test rows.",
+        costs=["no_leak"],
+        named_by_test=True,
+        only=["holdout", "compare"],
+        edits=[
+            {FIT: f"model[-1].fit(model[0].fit({ALL_ROWS}).transform(X_train), y_train)"},
+            after(FIT, "model[0].fit(X_test)"),
+        ],
+    ),
+    Mistake(
+        id="test-messages-in-vocabulary",
+        says="The test messages leak into the vocabulary or its IDF weights.",
+        hint="A filter in use meets words that it has never seen, and its test should too. Fit "
+        "the whole pipeline on the training messages alone.",
+        costs=["no_leak"],
+        named_by_test=True,
+        edits=[
+            {
+                FIT_TEXTS: "model[0].fit(texts_train + texts_test)\n"
+                "model[-1].fit(model[0].transform(texts_train), y_train)"
+            }
+        ],
+    ),
+    Mistake(
+        id="trained-on-test-rows",
+        says="Your model learns from the test labels.",
+        hint="Its score then tells you how well it remembers, not how well it predicts. The test "
+        "labels belong in the final score and nowhere else.",
+        costs=["no_leak"],
+        named_by_test=True,
+        only=["holdout", "compare", "spam"],
+        edits=[
+            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"},
+            {FIT_TEXTS: f"model.fit(texts_train + texts_test, {ALL_LABELS})"},
+        ],
+    ),
+    Mistake(
+        id="test-rows-in-search",
+        says="The test rows leak into the search.",
+        hint="The search makes its own validation folds out of the training rows. Use the test "
+        "rows once, after it has finished.",
+        costs=["no_leak"],
+        named_by_test=True,
+        only=["tuning"],
+        edits=[{FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"}],
+    ),
+    Mistake(
+        id="scored-on-training-rows",
+        says="The score that you report comes from the training rows.",
+        hint="A model does best on rows that it has seen. Score it on the held-out ones.",
+        costs=["report", "accuracies", "test_accuracy", "f1"],
+        named_by_test=True,
+        edits=[
+            {"(y_test, model.predict(X_test)": "(y_train, model.predict(X_train)"},
+            {".score(X_test, y_test)": ".score(X_train, y_train)"},
+            {"(y_test, model.predict(texts_test)": "(y_train, model.predict(texts_train)"},
+        ],
+    ),
+]

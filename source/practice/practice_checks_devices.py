@@ -1,0 +1,103 @@
+"""Self-checks for the fault detector, the cascade and the integer predictor."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.metrics import balanced_accuracy_score
+
+import practice_probes as probes
+from practice_checks_models import LOWEST_QUALITY, expect_score, observe, require, usable
+from practice_data import SENSORS, Machine, digit_split
+from selfcheck import Work, expect, self_check, show
+
+
+@self_check("anomaly")
+def scores_both_classes(work: Work) -> None:
+    """`detection_score` is the balanced accuracy."""
+    truth = [0, 0, 0, 0, 0, 0, 0, 0, 1, 1]
+    for labels, expected in (([0] * 10, 0.5), ([0, 0, 0, 0, 0, 0, 1, 1, 1, 1], 0.875)):
+        arguments = ("detection_score", (), np.array(truth), np.array(labels))
+        got = observe(probes.numbers_from, work["detection_score"], *arguments)
+        expect_score(f"the score of {labels} against {truth}", expected, got, "")
+
+
+def watch(work: Work) -> probes.Seen:
+    machine = Machine(fault=(0, -3, 9))
+    healthy, (rows, truth) = machine.readings(200, 0, seed=1)[0], machine.readings(300, 30, seed=2)
+    batches, odd = machine.stream([0, 5, 6, 0, 4, 6, 5, 6, 0, 0], 150), machine.readings(9, 8, 3)
+    seen: probes.Seen = observe(probes.anomaly, work["FaultDetector"], healthy, batches, rows, odd)
+    return seen | {"quality": max(balanced_accuracy_score(truth, y) for y in seen["recent_labels"])}
+
+
+@self_check("anomaly")
+def learns_online(work: Work) -> None:
+    """One perceptron learns through `partial_fit`, starting with a batch that has no fault."""
+    seen = watch(work)
+    require(set(seen["methods"]) == {"partial_fit"}, "Train with `partial_fit` and nothing else.")
+    require(seen["rows_remembered"] >= seen["rows_learned"], "Earlier batches are forgotten.")
+
+
+@self_check("anomaly", needs=[learns_online])
+def detects(work: Work) -> None:
+    """The detector finds the faults among new readings."""
+    quality = watch(work)["quality"]
+    hint = "Scale in the same way in `learn` and in `predict`."
+    require(quality >= LOWEST_QUALITY, f"Its balanced accuracy is {quality:.0%}.", hint)
+
+
+@self_check("anomaly", needs=[learns_online])
+def ranks_by_size(work: Work) -> None:
+    """`ranking` starts with the sensor whose weight is largest in size."""
+    seen = watch(work)
+    weights = dict(zip(SENSORS, seen["weights"], strict=True))
+    ranked = [weights[name] for name in usable(seen["ranking"])]
+    problem = f"In the order of your ranking, the weights are {show(np.round(ranked, 2))}."
+    require(np.all(np.diff(np.abs(ranked)) <= 1e-9), problem)
+
+
+@self_check("cascade")
+def first_stage_learns(work: Work) -> None:
+    """The first stage is a perceptron that recognises new digits."""
+    digits = digit_split()
+    seen = observe(probes.first_stage, work["train_first_stage"], *digits[:3])
+    require(seen["perceptron"], "There is no fitted `Perceptron` in your first stage.")
+    quality = balanced_accuracy_score(digits.y_test, seen["labels"])
+    require(quality >= LOWEST_QUALITY, f"Its balanced accuracy is {quality:.0%}.")
+
+
+@self_check("cascade")
+def passes_on_the_unsure(work: Work) -> None:
+    """`cascade_predict` is right on the handout's example, with three thresholds."""
+    scores, classes = [[5, 4, -3], [-6, -1, -4], [0, -2, 7]], [1, 4, 7]
+    for threshold, passed in {3: [0], 4: [0, 1], 0: []}.items():
+        seen = observe(probes.cascade, work["cascade_predict"], scores, classes, threshold)
+        flags, case = np.isin(range(3), passed), f"with the threshold {threshold}"
+        expect(f"`passed` {case}", flags, seen["passed"])
+        hint = "For these three images, the strong model would say 7, 1 and 4."
+        expect(f"`labels` {case}", np.where(flags, [7, 1, 4], classes), seen["labels"], hint)
+        require([] not in seen["strong_calls"], "Do not call `strong` when nothing is passed on.")
+        shown = sorted(image for call in seen["strong_calls"] for image in call)
+        expect(f"the images that `strong` sees {case}", passed, shown)
+
+
+@self_check("integer")
+def keeps_the_boundary(work: Work) -> None:
+    """`quantise` gives integers in range that decide clear rows as the floats do."""
+    weights, bias = np.array([0.1, -0.4]), 30.0
+    whole, offset = observe(probes.quantised, work["quantise"], weights, bias)
+    found = (
+        f"For the weights {show(weights)} and the bias 30, you give {show(whole)} and {offset:g}."
+    )
+    require(whole.min() >= -128 and whole.max() <= 127, f"{found} A weight is out of range.")
+    for x in ([0, 60], [0, 90], [200, 105], [200, 145]):
+        z, yours = weights @ x + bias, whole @ x + offset
+        problem = f"{found} For the row {x}, z was {z:g} and is now {yours:g}."
+        require((z > 0) == (yours > 0), problem, "The weights and the bias share one factor.")
+
+
+@self_check("integer")
+def predicts(work: Work) -> None:
+    """`predict_integer` gives 1 where z > 0, and 0 elsewhere."""
+    for bias, expected in {-1: 1, -2: 0, -3: 0}.items():
+        (got,) = observe(probes.integer_labels, work["predict_integer"], [([2, -1], bias, [3, 4])])
+        expect(f"`predict_integer([2, -1], {bias}, [3, 4])`", expected, got)

@@ -241,6 +241,8 @@ def test_a_worksheets_time_goes_to_the_work_that_it_describes(course, tmp_path):
         return marks.days_late, marks.undecided, problems
 
     assert bring("first", None) == (0, True, "")
+    after_collection = write_text(tmp_path / "again.csv", WORKSHEET.replace("2020", "2999"))
+    assert bring("first", after_collection) == (0, True, "")
     assert bring(None, old) == (0, False, "")
     days, _, problems = bring(None, new)
     assert days == 0 and "Download the zip again" in problems

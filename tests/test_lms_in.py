@@ -238,6 +238,7 @@ def header_in_capitals(text):
         lambda text: text.replace(", ", "\0").replace(",", ";").replace("\0", ", "),
         lambda text: text.replace(", ", "\0").replace(",", "\t").replace("\0", ", "),
         lambda text: "Spring term, section A\n\n" + text.replace("\n", "\n,,\n\n"),
+        lambda text: text.replace("Points ", "Points\xa0").replace(",101,", ",101.0,"),
         header_in_capitals,
     ],
 )

@@ -23,6 +23,8 @@ from autograder.lms.roster import Roster, read_roster
 from autograder.lms.sheet import read_sheet
 
 _EARLIEST_ZONE = timezone(timedelta(hours=14))
+_STALE_WORKSHEET = "The worksheet is older than the work. Download it again for the time."
+_STALE_DOWNLOAD = "The worksheet has a time for other work. Download the zip again."
 
 
 @dataclass
@@ -71,10 +73,8 @@ def collect(
                 parcel.problems.append(f"The work could not be stored: {error}")
             done.problems += [f"{student}: {problem}" for problem in parcel.problems]
             progress(number, len(parcels))
-        zone, downloaded = read_deadline(assignment, book).zone, set(enrolled[1])
-        for student, time in listed.items():
-            if time and (problem := _date(assignment, student, time, zone, student in downloaded)):
-                done.problems.append(f"{student}: {problem}")
+        zone = read_deadline(assignment, book).zone
+        _note_times(assignment, listed, zone, done)
         settle(assignment)
     return done
 
@@ -147,21 +147,30 @@ def _replaced(assignment: Assignment, student: str) -> list[Receipt]:
     return [read_receipt(folder) for folder in replaced_folders(assignment, student)]
 
 
-def _date(
-    assignment: Assignment, student: str, time: datetime, zone: tzinfo | None, downloaded: bool
-) -> str | None:
-    """Gives the work the worksheet's time, unless that is the time of another version."""
-    folder = assignment.submitted(student)
-    receipt = read_receipt(folder)
-    if receipt.listed == time or not receipt.collected:
-        return None
-    if any(time == earlier.listed for earlier in _replaced(assignment, student)):
-        return "The worksheet is older than the work. Download it again for the time."
-    if downloaded and receipt.listed:
-        return None  # The same files were sent again, which makes them no later.
-    is_newer = times.as_stored(time, zone or _EARLIEST_ZONE) > receipt.collected
-    if not downloaded and (receipt.listed or is_newer):
-        return "The worksheet has a time for other work than was collected. Download the zip again."
-    receipt.listed = time
-    write_receipt(folder, receipt)
-    return None
+def _note_times(
+    assignment: Assignment,
+    listed: dict[str, datetime | None],
+    zone: tzinfo | None,
+    done: Collection,
+) -> None:
+    """Gives each student's work the worksheet's time, unless that is another version's."""
+    fresh, downloaded = set(done.collected), {*done.collected, *done.unchanged}
+    for student, time in listed.items():
+        if time is None:
+            continue
+        folder = assignment.submitted(student)
+        receipt = read_receipt(folder)
+        if receipt.listed == time or not receipt.collected:
+            continue
+        if any(time == earlier.listed for earlier in _replaced(assignment, student)):
+            done.problems.append(f"{student}: {_STALE_WORKSHEET}")
+        elif student in fresh or _can_be_time_of(receipt, time, zone):
+            receipt.listed = time
+            write_receipt(folder, receipt)
+        elif student not in downloaded:  # The same files sent again are no later.
+            done.problems.append(f"{student}: {_STALE_DOWNLOAD}")
+
+
+def _can_be_time_of(receipt: Receipt, time: datetime, zone: tzinfo | None) -> bool:
+    earliest = times.as_stored(time, zone or _EARLIEST_ZONE)
+    return not receipt.listed and receipt.collected is not None and earliest <= receipt.collected

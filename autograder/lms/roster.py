@@ -8,7 +8,7 @@ from autograder.course.submissions import is_student_id
 from autograder.course.times import read_clock
 from autograder.errors import CourseError
 from autograder.lms.people import Person, split_name
-from autograder.lms.sheet import ID_TITLES, LAST_NAME_TITLES, PARTICIPANT, Row, Sheet
+from autograder.lms.sheet import ID_TITLES, LAST_NAME_TITLES, PARTICIPANT, Row, Sheet, squeezed
 
 _CANVAS_TEST_STUDENT = ("Test", "Student")
 
@@ -91,9 +91,9 @@ def _person(sheet: Sheet, cells: dict[str, str]) -> Person | None:
         is_label = not ids["canvas"] and (not last or is_points_label(cells["name"] or last))
         if is_label or (first, last) == _CANVAS_TEST_STUDENT:
             return None
-        if not re.fullmatch("[0-9]{1,18}", ids["canvas"]):
+        if not (match := re.fullmatch(r"([0-9]{1,18})([.,]00?)?", ids["canvas"])):
             raise CourseError(f"the ID {ids['canvas']!r} is not a whole number.")
-        ids["canvas"] = str(int(ids["canvas"]))
+        ids["canvas"] = str(int(match[1]))
     elif sheet.kind == "moodle":
         if not (match := PARTICIPANT.fullmatch(ids["moodle"])):
             raise CourseError(f'{ids["moodle"]!r} is not an identifier like "Participant 501".')
@@ -108,4 +108,4 @@ def _person(sheet: Sheet, cells: dict[str, str]) -> Person | None:
 
 
 def is_points_label(text: str) -> bool:
-    return text.casefold() == "points possible"
+    return squeezed(text) == "pointspossible"

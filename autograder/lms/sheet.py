@@ -97,6 +97,8 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
 
 def _kind(header: Row, below: list[Row]) -> Kind | None:
     titles = set(map(squeezed, header.cells))
+    if len(header.cells) == 1 and ";" in header.cells[0]:
+        return None  # "id;;" would pass for one column.
     if {"id", "section"} <= titles and ("student" in titles or _has_canvas_names(header, titles)):
         return "canvas"
     if "identifier" in titles:

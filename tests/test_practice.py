@@ -75,6 +75,17 @@ class FaultDetector:
     def predict(self, X): return np.zeros(len(X))
     def ranking(self): return ["vibration", "pressure", "temperature"]
 """
+# The largest search that the handout allows: 100 candidates on 10 folds.
+BIG_SEARCH = """
+from sklearn import linear_model, model_selection, pipeline, preprocessing
+
+def tune_perceptron(X_train, y_train, X_test, y_test):
+    steps = [("s", preprocessing.StandardScaler()), ("p", linear_model.Perceptron(penalty="l2"))]
+    grid = {"p__alpha": np.logspace(-6, -2, 5), "p__eta0": np.logspace(-4, 0, 5)}
+    grid["p__max_iter"] = [10, 100, 1000, 10000]
+    search = model_selection.GridSearchCV(pipeline.Pipeline(steps), grid, cv=10, n_jobs=-1)
+    return search.fit(X_train, y_train), search.score(X_test, y_test)
+"""
 
 
 def notebook(cells):
@@ -103,6 +114,7 @@ def results(tmp_path_factory):
     submissions |= {name: with_slips(*wrong) for name, wrong in WRONG.items()}
     submissions |= {f"odd-{n}": in_one_cell(GRADED.format(r)) for n, r in enumerate(ODD_RESULTS)}
     submissions |= {"recorded": in_one_cell(RECORDED), "blank": {}}
+    submissions["big-search"] = {"tuning": BIG_SEARCH}
     run = Commands(course.root)
     for name, cells in submissions.items():
         run.submit(name, notebook(cells), "practice.ipynb", "practice")
@@ -118,6 +130,11 @@ def test_a_right_submission_gets_full_marks(results, style):
     faults = {name: found["faults"] for name, found in results[style]["exercises"].items()}
     assert faults == {name: [] for name in EXERCISES}
     assert results[style]["score"] == results[style]["max_score"]
+
+
+def test_the_largest_allowed_search_gets_full_marks(results):
+    tuning = results["big-search"]["exercises"]["tuning"]
+    assert (tuning["score"], tuning["faults"]) == (tuning["max_score"], [])
 
 
 @pytest.mark.parametrize("name", WRONG)

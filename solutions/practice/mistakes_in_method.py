@@ -66,7 +66,10 @@ MISTAKES = [
         costs=["no_leak"],
         named_by_test=True,
         only=["tuning"],
-        edits=[{FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"}],
+        edits=[
+            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"},
+            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS}).best_estimator_.fit(X_train, y_train)"},
+        ],
     ),
     Mistake(
         id="scored-on-training-rows",

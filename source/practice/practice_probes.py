@@ -101,6 +101,12 @@ def _settings(perceptron: Any) -> Seen:
     }
 
 
+def _mean_scores(search: Any) -> Array:
+    """Each candidate's validation score, by the first metric. NaN if it could not be fitted."""
+    results = search.cv_results_
+    return np.array(next(results[key] for key in results if key.startswith("mean_test_")))
+
+
 def _model(model: Any, what: str, rows: Any) -> Seen:
     """What the model is made of, and what it says about `rows`."""
     if not hasattr(model, "predict"):
@@ -109,7 +115,10 @@ def _model(model: Any, what: str, rows: Any) -> Seen:
     scores = labels
     if hasattr(model, "decision_function"):
         scores = _numbers(model.decision_function(copy.copy(rows)), "`decision_function`", None)
+    if scores.shape[:1] != labels.shape:
+        raise Unusable("`decision_function` must give a score for each row.")
     parts = list(_parts(model))
+    searched = [np.nan_to_num(_mean_scores(part)) for part in parts if hasattr(part, "cv_results_")]
     fitted = [part for part in parts if hasattr(part, "coef_")]
     return {
         "labels": labels,
@@ -117,7 +126,9 @@ def _model(model: Any, what: str, rows: Any) -> Seen:
         "perceptron": next((_settings(part) for part in fitted if _is_perceptron(part)), None),
         "logistic": any(isinstance(part, LogisticRegression) for part in fitted),
         "tfidf": any(isinstance(part, TfidfTransformer) and part.use_idf for part in parts),
-        "state": np.concatenate([scores.ravel(), *(np.ravel(part.coef_) for part in fitted)]),
+        "state": np.concatenate(
+            [scores.ravel(), *(np.ravel(part.coef_) for part in fitted), *searched]
+        ),
     }
 
 
@@ -183,9 +194,7 @@ def _search(model: Any, rows: Array) -> Seen:
     search = next((part for part in _parts(model) if isinstance(part, GridSearchCV)), None)
     if not hasattr(search, "cv_results_") or search is None:
         raise Unusable(f"`search` must be the fitted `GridSearchCV`, but is {_kind(model)}.")
-    results = search.cv_results_
-    scores = next(results[key] for key in results if key.startswith("mean_test_"))
-    fitted = compress(results["params"], np.isfinite(scores))
+    fitted = compress(search.cv_results_["params"], np.isfinite(_mean_scores(search)))
     tried = [clone(search.estimator).set_params(**each) for each in fitted]
     scaled_before = model is not search and not np.array_equal(
         search.predict(rows.copy()), model.predict(rows.copy())

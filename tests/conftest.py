@@ -5,9 +5,12 @@ import shutil
 import pytest
 
 from autograder.course.create import create_course
+from autograder.course.crew import Options, start_workers
 from autograder.course.register import register
+from autograder.layout import Course
 
 from support.commands import Commands
+from support.grading import Grader
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +36,12 @@ def course(pristine_course, tmp_path):
 def run(course):
     """`run("grade", "neurons")` runs the real command in the course."""
     return Commands(course)
+
+
+@pytest.fixture(scope="session")
+def grader(pristine_course):
+    with start_workers(Course(pristine_course).assignment("neurons"), Options(), 1) as crew:
+        yield Grader(crew.workers)
 
 
 @pytest.fixture(scope="session")

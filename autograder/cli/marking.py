@@ -60,6 +60,8 @@ def summarise(run: "Run", lines: bool = True, err: bool = False) -> None:
     for student, scores in sorted(run.moved.items()):
         before, after = ("no score" if score is None else f"{score:g}" for score in scores)
         say(f"Score moved: {student}: {before} -> {after}", err)
+    for student, notices in run.notices.items():
+        say(f"{student}: {' '.join(notices)}", err)
     counts = Counter(result.status for result in run.results.values())
     statuses = ", ".join(f"{count} {status}" for status, count in counts.items()) or "no students"
     say(f"Ran {len(run.redone)} new or changed submission(s). The class: {statuses}.", err)

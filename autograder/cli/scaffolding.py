@@ -51,13 +51,13 @@ def gradescope(
     """Build the autograder zip to upload to Gradescope, in outbox/."""
     from autograder.course.build import build
     from autograder.gradescope.bundle import write_bundle
-    from autograder.gradescope.receipt import released_handout
+    from autograder.intake.handout import Handout
 
     found = find(assignment)
     if build(found):
         say(f"Rebuilt release/{found.name}. Give students this version.")
     path = write_bundle(found, packages or [])
-    handout = released_handout(found)
+    handout = Handout(found)
     written = sum(handout.points[name] for name in handout.written)
     say(f"Wrote {path.relative_to(found.course.root).as_posix()}. It holds the solutions.")
     say(

@@ -56,7 +56,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     name, notebook_name = assignment.name, assignment.notebook_name
-    notebook = _read_source(assignment)
+    notebook = read_source(assignment)
     _insert_solutions(notebook, assignment)
     source = assignment.support_files()
     source |= {file: (PACKAGE / "student" / file).read_bytes() for file in _RUNNER_FILES}
@@ -90,7 +90,7 @@ def _as_bytes(notebook: Any) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-def _read_source(assignment: Assignment) -> Any:
+def read_source(assignment: Assignment) -> Any:
     path = assignment.source / assignment.notebook_name
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)

@@ -9,7 +9,15 @@ from autograder.files import read_tree, write_tree
 from autograder.layout import PACKAGE, Course
 
 _FOLDERS = ("source", "release", "solutions", "tests/hidden")
-_PRIVATE = ("autograded/", "exchange/", "feedback/", "outbox/", "replaced/", "submitted/")
+_PRIVATE = (
+    "autograded/",
+    "exchange/",
+    "feedback/",
+    "outbox/",
+    "replaced/",
+    "reports/",
+    "submitted/",
+)
 _IGNORED = (*_PRIVATE, "gradebook.db*", "grades*.csv", ".autograder.lock")
 _PYTEST_INI = "[pytest]\ntestpaths = tests/hidden\naddopts = --import-mode=importlib\n"
 

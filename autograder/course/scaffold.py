@@ -9,7 +9,7 @@ import jinja2
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.course.build import _read_source
+from autograder.course.build import read_source
 from autograder.course.lock import course_lock
 from autograder.errors import CourseError
 from autograder.files import write_atomically
@@ -48,7 +48,7 @@ def create_assignment(assignment: Assignment, exercise: str | None) -> list[Path
 def add_exercise(assignment: Assignment, exercise: str) -> list[Path]:
     """Returns the files for the instructor to edit. The notebook and checks.py only gain text."""
     with course_lock(assignment.course):
-        return _write_exercise(assignment, exercise, _read_source(assignment))
+        return _write_exercise(assignment, exercise, read_source(assignment))
 
 
 def _require_free_name(assignment: Assignment) -> None:

@@ -1,6 +1,6 @@
 """What a student is told at once. No student code runs for it, so it cannot leak a hidden case."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from autograder.intake.choose import read_answers
 from autograder.intake.handout import Handout
@@ -9,14 +9,9 @@ from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
 
 
-def released_handout(assignment: Assignment) -> Handout:
-    support = frozenset(PurePosixPath(name).name for name in assignment.support_files())
-    return Handout(assignment.notebook_name, assignment.handout_bytes(), support)
-
-
 def receipt(assignment: Assignment, submission: Path) -> list[str]:
     """Says which file is graded and what it lacks. Raises `Unreadable` if there is none."""
-    handout = released_handout(assignment)
+    handout = Handout(assignment)
     answers = read_answers(read_upload(submission), handout)
     if answers is None:
         raise Unreadable("No file was sent.")

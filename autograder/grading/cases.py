@@ -68,13 +68,15 @@ def body_replaced(test: Any, body: Callable[..., None]) -> Iterator[None]:
 
 
 def drawn_part(arguments: dict[str, Any], fixed: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if name not in (*fixed, "work")}
+    return {
+        name: value for name, value in arguments.items() if name not in (*fixed, "work", "self")
+    }
 
 
 def _draw(test: Any, fixed: dict[str, Any]) -> list[dict[str, Any]]:
     texts: set[str] = set()
 
-    def record(**arguments: Any) -> None:
+    def record(*_: object, **arguments: Any) -> None:
         texts.add(as_text(drawn_part(arguments, fixed)))
 
     with body_replaced(test, record):
@@ -87,8 +89,14 @@ def _draw(test: Any, fixed: dict[str, Any]) -> list[dict[str, Any]]:
 def _drawing_code(function: Callable[..., None]) -> str:
     """The test's Hypothesis decorators, and what they use from the test's own file."""
     lines, body = _parsed(function.__code__.co_filename)
-    test = next(node for node in body if getattr(node, "name", "") == function.__name__)
-    assert isinstance(test, ast.FunctionDef)
+    test = next(
+        node
+        for top in body
+        for node in ast.walk(top)
+        if isinstance(node, ast.FunctionDef)
+        and node.name == function.__name__
+        and node.lineno >= function.__code__.co_firstlineno
+    )
     calls = [node for node in test.decorator_list if isinstance(node, ast.Call)]
     nodes: list[ast.expr | ast.stmt] = [
         call for call in calls if ast.unparse(call.func).endswith(_DRAWING_DECORATORS)

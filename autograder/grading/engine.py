@@ -36,8 +36,7 @@ class Engine:
         """Raises unless the suite loads and gives the reference full marks."""
         self.assignment, self._sandboxes = assignment, sandboxes
         self._support = assignment.support_files()
-        names = frozenset(name.rpartition("/")[2] for name in self._support)
-        self.handout = Handout(assignment.notebook_name, assignment.handout_bytes(), names)
+        self.handout = Handout(assignment)
         self._store = CaseStore(assignment.suite)
         self.rubrics = load_rubrics(assignment, self._store)
         if self.rubrics.keys() != self.handout.stubs.keys():
@@ -65,7 +64,9 @@ class Engine:
     def _grade_reference(self, exercise: str) -> ExerciseResult:
         catalogue = self.catalogues[exercise]
         reference = RecordingSubject(catalogue.source)
-        result = grade_exercise(Judge(self.rubrics[exercise], Trial(exercise, catalogue, reference)))
+        result = grade_exercise(
+            Judge(self.rubrics[exercise], Trial(exercise, catalogue, reference))
+        )
         self._likely_requests[exercise] = reference.plain_requests()
         for fault in result.faults:
             raise CourseError(

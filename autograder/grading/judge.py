@@ -33,6 +33,8 @@ class Finding:
     error: BaseException
     blamed: str | None = None
     behaviour: str = ""
+    """A digest of which checks fail."""
+    is_narrow: bool = False
 
 
 @dataclass
@@ -220,9 +222,9 @@ class Judge:
         lines = list(dict.fromkeys(failed.line.id for failed, _ in failures))
         pattern = digest(*(type(outcome.error).__name__ for outcome in outcomes.values()))
         names: list[Variation] = list(endless) if timeouts else []
-        self.findings.append(
-            Finding(lines, names, check, reading, self._comparable, error, None, pattern)
-        )
+        finding = Finding(lines, names, check, reading, self._comparable, error)
+        finding.behaviour, finding.is_narrow = pattern, 4 * len(failures) < len(outcomes)
+        self.findings.append(finding)
 
     def _loss(self, outcomes: dict[Check, Outcome]) -> tuple[bool, float, int]:
         failed = [check for check, outcome in outcomes.items() if outcome.error]

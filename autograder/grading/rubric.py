@@ -1,6 +1,7 @@
 """Has pytest collect a hidden suite once, so that its tests can be called for every student."""
 
 import contextlib
+import functools
 import inspect
 import io
 import os
@@ -88,6 +89,8 @@ def load_rubrics(assignment: Assignment, store: CaseStore) -> dict[str, Rubric]:
         rubric = rubrics.setdefault(exercise, Rubric(exercise))
         is_property = hasattr(test, "hypothesis")
         body = test.hypothesis.inner_test if is_property else test
+        if is_property and inspect.ismethod(test):
+            body = functools.partial(body, test.__self__)
         for drawn in store.cases(test, fixed) if is_property else [{}]:
             rubric.add(Check(test.rubric_line, test, body, fixed, drawn))
     return rubrics

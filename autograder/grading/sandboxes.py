@@ -15,7 +15,9 @@ from autograder.sandbox.launcher import Launcher, SandboxFailure, can_fork
 from autograder.sandbox.session import Session
 
 PROBES = "probes.py"
-_IMPORTS_HEAVY = re.compile(r"\b(?:from|import) +(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b")
+_IMPORTS_HEAVY = re.compile(
+    r"\b(?:from|import) +(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b"
+)
 _HEAVY_LIBRARIES = [
     "matplotlib.pyplot",
     "sklearn.datasets",
@@ -34,8 +36,12 @@ class Sandboxes:
         self._modules = sorted(name for name in imported if f"{name}.py" in self._files)
         self._secrets, self._limits = secrets, assignment.settings.limits
         self._launchers: dict[bool, Launcher] = {}
-        solutions = [path for path in assignment.solutions.glob("*.py") if "BEGIN SOLUTION" in _text([path])]
-        self._always_heavy = bool(_IMPORTS_HEAVY.search(_text([*solutions, *assignment.suite.glob(PROBES)])))
+        solutions = [
+            path for path in assignment.solutions.glob("*.py") if "BEGIN SOLUTION" in _text([path])
+        ]
+        self._always_heavy = bool(
+            _IMPORTS_HEAVY.search(_text([*solutions, *assignment.suite.glob(PROBES)]))
+        )
         self._heavy_helpers = {
             name
             for source in (_text([path]) for path in assignment.source.glob("*.py"))
@@ -58,7 +64,9 @@ class Sandboxes:
         own = [cell.source for cell in program.cells if cell.role != "setup"]
         code = "\n".join([*own, *(data.decode(errors="replace") for data in modules)])
         called = set(re.findall(r"(?<![\w.])(\w+)\(", code)) - set(re.findall(r"def (\w+)", code))
-        return bool(self._always_heavy or _IMPORTS_HEAVY.search(code) or called & self._heavy_helpers)
+        return bool(
+            self._always_heavy or _IMPORTS_HEAVY.search(code) or called & self._heavy_helpers
+        )
 
     @contextmanager
     def session(self, program: wire.Program) -> Iterator[Session]:

@@ -29,7 +29,7 @@ def shrink(finding: Finding, trial: Trial) -> Finding:
     found, calls = [finding], 0
     explicit = len(getattr(test, "hypothesis_explicit_examples", ()))
 
-    def attempt(**arguments: Any) -> None:
+    def attempt(*_: object, **arguments: Any) -> None:
         nonlocal calls
         calls += 1
         if calls > _CALLS + explicit:

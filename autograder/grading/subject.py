@@ -185,7 +185,7 @@ class Side:
             return self._subject.past_use(probe, "ran out of memory")
         if self._is_reference:
             return ReferenceFailed(text)
-        error = _error_class(raised.kind)(text)
+        error = _error_class(raised.kind)(raised.message)
         error.raised = raised
         return error
 
@@ -217,7 +217,13 @@ class Remote:
         return self._side.run(operator.getitem, self, key)
 
     def __iter__(self) -> Iterator[Any]:
-        return (self[index] for index in range(min(self._side.run(len, self), _MAX_ITEMS)))
+        return (self[index] for index in range(min(len(self), _MAX_ITEMS)))
+
+    def __len__(self) -> int:
+        return int(self._side.run(len, self))
+
+    def __bool__(self) -> bool:
+        return True
 
     def __repr__(self) -> str:
         return "an object that is not plain data"

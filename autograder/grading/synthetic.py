@@ -12,12 +12,12 @@ from autograder.grading.variations import Convention, Mistake
 _MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.M)
 
 
-def notebooks(engine: Engine, count: int) -> list[bytes]:
-    """The first is right, the second wrong and the third blank. Half of the rest make a mistake."""
+def notebooks(engine: Engine, count: int, wrong_one_in: int = 2) -> list[bytes]:
+    """The first is right, the second wrong and the third blank. The rest vary."""
     rng, made = random.Random(0), []
     for number in range(count):
         document = copy.deepcopy(engine.handout.document)
-        slips = rng.choice(list(engine.catalogues)) if number % 2 else None
+        slips = rng.choice(list(engine.catalogues)) if number % wrong_one_in == 1 else None
         for cell in document["cells"] if number != 2 else ():
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
             if name in engine.catalogues:

@@ -31,7 +31,7 @@ class Trial(NamedTuple):
         work = Work(self.subject, self.exercise, self.catalogue, reading, comparable)
         try:
             _call(check, work)
-        except UnsatisfiedAssumption:
+        except (UnsatisfiedAssumption, pytest.skip.Exception):
             pass
         except (StudentError, Stopped, AssertionError, pytest.fail.Exception) as error:
             return Outcome(error, work.blamed)

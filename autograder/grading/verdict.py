@@ -76,7 +76,7 @@ def _fault(finding: Finding, trial: Trial, explain: bool, problem: wire.Raised |
     show_case = True
     if isinstance(error, Stopped):
         fault.stopped, show_case = True, False
-        fault.message = f"Your code {error}, so these lines could not be checked."
+        fault.message = f"Your code {error}, so part of it could not be checked."
     elif isinstance(error, StudentError):
         raised = error.raised
         undefined = raised.kind == "NameError" and not raised.where
@@ -84,7 +84,7 @@ def _fault(finding: Finding, trial: Trial, explain: bool, problem: wire.Raised |
         fault.message = _describe(raised)
         if undefined and problem:
             raised = problem
-            fault.message += f" Its cell failed. {as_sentence(problem)}"
+            fault.message = f"The answer's cell fails. {as_sentence(problem)}"
         fault.where, fault.code = raised.where, raised.code
     else:
         fault.message = str(error).strip()[:1000] or "The result is not the expected one."
@@ -94,7 +94,9 @@ def _fault(finding: Finding, trial: Trial, explain: bool, problem: wire.Raised |
         fault.plots = _details(error.plots) if explain else []
     if show_case and (arguments := finding.check.arguments):
         fault.tables = _case_tables(arguments) + fault.tables
-    fault.behaviour = digest(finding.behaviour, fault.message, repr(fault.tables))[:12]
+    # Failing only certain cases is a behaviour in itself. Failing most is not, so numbers count.
+    numbers = "" if finding.is_narrow else repr(fault.tables)
+    fault.behaviour = digest(finding.behaviour, fault.message, numbers)[:12]
     return fault
 
 

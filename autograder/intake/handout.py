@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.errors import CourseError
 from autograder.intake.notebook import Cell, read_notebook
+from autograder.layout import Assignment
 
 SETUP_ID, RUBRIC_ID, CHECK_SUFFIX = "setup", "rubric", "-check"
 
@@ -19,8 +20,10 @@ def squeeze(text: str) -> str:
 
 
 class Handout:
-    def __init__(self, name: str, content: bytes, support_names: frozenset[str]) -> None:
-        self.name, self.support_names = name, support_names
+    def __init__(self, assignment: Assignment) -> None:
+        name, content = assignment.notebook_name, assignment.handout_bytes()
+        self.name = name
+        self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}
         self.document: dict[str, Any] = json.loads(content)
         self.cells = read_notebook(name, content)
         self.stubs: dict[str, Cell] = {}

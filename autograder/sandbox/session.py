@@ -75,7 +75,8 @@ class Session:
         try:
             while len(replies) < len(requests):
                 replies += self._exchange(exercise, requests[len(replies) :])
-                if sum(map(len, replies)) > wire.MAX_REPLY_BYTES:
+                # Running out of memory is slow, and would happen again for each request.
+                if sum(map(len, replies)) > wire.MAX_REPLY_BYTES or b"MemoryError" in replies[-1]:
                     break
         except Stopped:
             self._watchdog.spent[exercise] = 0
@@ -88,7 +89,7 @@ class Session:
             self._watch(exercise)
             wire.send(process.requests, pickle.dumps(requests))
             message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
-            return msgspec.msgpack.decode(message, type=_REPLIES)  # type: ignore[no-any-return]
+            return msgspec.msgpack.decode(message, type=_REPLIES)
         except _BROKEN as error:
             raise self._stopped(process, error, exercise) from None
         finally:

@@ -33,6 +33,7 @@ MISTAKES = [
             {"errors**2": "errors"},
             {"errors**2": "abs(errors)"},
             {"errors**2": "-errors"},
+            {"errors**2": "errors * 2"},
             {"loss = np.mean(errors**2)": "loss = abs(np.mean(errors))"},
         ],
     ),

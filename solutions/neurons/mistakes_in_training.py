@@ -8,7 +8,7 @@ EPOCHS = "range(self.n_epochs)"
 IF_WRONG, GUESS = "if error != 0", "self.predict(x)"
 ROW_ERROR = "error = label - self.net_input(x)"
 ZERO_START = before("self.b_, self.w_ = start", "start = 0 * start")
-STRICT_MARGIN = {GUESS: "(label if label * self.net_input(x) >= 0 else -label)"}
+STRICT_MARGIN = {GUESS: "(-label if label * self.net_input(x) < 0 else label)"}
 COUNT_AS_BEFORE = {"updates += 1": "updates += int(wrong)"}
 # Edits that change nothing, but fit only one solution.
 PERCEPTRON_ONLY, SGD_ONLY = {IF_WRONG: IF_WRONG}, {"seen = []": "seen = []"}
@@ -54,6 +54,13 @@ MISTAKES = [
         hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
         costs=NO_LEARNING,
         edits=[ZERO_START | STRICT_MARGIN],
+    ),
+    Mistake(
+        id="one-sided",
+        says="Your perceptron corrects only missed +1 rows, so it never leaves its zero start.",
+        hint="Zero weights predict +1 everywhere. Trace a row labelled -1 through your test.",
+        costs=NO_LEARNING,
+        edits=[ZERO_START | before(IF_WRONG, "error = max(error, 0)")],
     ),
     Mistake(
         id="tie-skipped",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.suite import Plot, Series, Table, show
+from autograder.suite import Plot, Series, Table, close, show
 
 from .learner import same
 from .strategies import case_of, iris
@@ -14,6 +14,16 @@ SHOWN_EPOCHS = 6
 def weights_table(caption, **rows):
     cells = [[name, show(weights[0]), show(weights[1:])] for name, weights in rows.items()]
     return Table(caption, HEADER, cells)
+
+
+def step_table(caption, before, got, expected):
+    """Steps are round numbers even when the start is not."""
+
+    def step(after):
+        return [round(new - old, 12) for new, old in zip(after, before, strict=True)]
+
+    rows = {"before": before, "your step": step(got), "expected step": step(expected)}
+    return weights_table(caption, **rows, **{"yours after": got, "expected after": expected})
 
 
 def first_where(count, differs):
@@ -38,17 +48,15 @@ def first_difference(learner, case):
         return epochs(1) | {"X": case["X"][:count], "y": case["y"][:count]}
 
     epoch = first_where(case["n_epochs"], lambda count: not same(*weights(epochs(count))))
-    part, when = epochs(epoch), f"With `n_epochs={epoch}`"
+    part, when = epochs(epoch), f"It is epoch {epoch}"
     earlier = weights(epochs(epoch - 1))[1] if epoch > 1 else learner.start(case)
     if epoch == 1 and learner.work.exercise != "adaline":
         row = first_where(len(case["y"]), lambda count: not same(*weights(rows(count))))
         part = rows(row)
-        when = f"With one epoch on the first {row} rows" if row > 1 else "With one epoch on row 1"
-        when += f" (row {row} is x = {show(case['X'][row - 1])}, y = {case['y'][row - 1]})"
+        x, label = show(case["X"][row - 1]), case["y"][row - 1]
+        when = f"Fitting one epoch on more and more of the rows, it is row {row} (x = {x}, y = {label})"
         earlier = weights(rows(row - 1))[1] if row > 1 else earlier
-    got, expected = weights(part)
-    steps = {"before this step": earlier, "yours after it": got, "expected": expected}
-    yield weights_table(f"{when}, the weights first differ", **steps)
+    yield step_table(f"{when} that first makes a difference", earlier, *weights(part))
 
 
 def history_table(learner, case, **observed):
@@ -77,7 +85,8 @@ def _on_iris(learner, part):
     case = case_of(X[mixed], y[mixed], eta, n_epochs)
     got, expected = learner.fit(case)[part], learner.expected_fit(case)[part]
     drawable = isinstance(got, list) and np.all(np.abs([*got, *expected]) < 1e100)
-    return {"yours": got, "expected": expected} if drawable and not same(got, expected) else {}
+    visible = drawable and not close(got, expected, tolerance=0.02)
+    return {"yours": got, "expected": expected} if visible else {}
 
 
 def boundaries(learner):

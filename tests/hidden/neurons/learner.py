@@ -9,12 +9,15 @@ import neurons_probes as probes
 
 CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
 NUDGE = 1e-9
+THREE_ROWS = {"X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]], "eta": 0.0625, "n_epochs": 3, "seed": 42}
 
 
 def same(got, expected):
     """Two lists of numbers agree to within a millionth of the largest expected one."""
     if not isinstance(got, list) or len(got) != len(expected):
         return False
+    if not math.isfinite(sum(expected)):  # Only a mistake's steps overflow.
+        return not math.isfinite(sum(got))
     margin = 1e-12 + 1e-6 * max(map(abs, expected), default=0)
     return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
 
@@ -89,16 +92,29 @@ class Learner:
         reordered = order is not None and order != sorted(order)
         return reordered and order != sorted(order, reverse=True)
 
+    def learns(self):
+        def find():
+            fits = [self.fit(THREE_ROWS | {"y": y})["weights"] for y in ([1, -1, 1], [-1, 1, -1])]
+            return fits[0] != fits[1]
+
+        return self.work.once("learns", find)
+
     def require_learning(self):
         """A model that ignores its data would keep most promises for free."""
-        case = {
-            "X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]],
-            "eta": 0.0625,
-            "n_epochs": 3,
-            "seed": 42,
-        }
-        fits = [self.fit(case | {"y": y})["weights"] for y in ([1, -1, 1], [-1, 1, -1])]
-        if fits[0] == fits[1]:
-            raise Mismatch(
-                "This could not be checked, because `fit` learns nothing from the labels."
-            )
+        if not self.learns():
+            raise Mismatch("This could not be checked: `fit` learns nothing from the labels.")
+
+    def stalls_for_another_reason(self):
+        """Two mistakes keep a perceptron at zero on all valid data. A z of NaN tells them apart:
+        a test of y·z then treats both labels alike, and a one-sided correction does not."""
+
+        def is_one_sided(fit):
+            cases = (THREE_ROWS | {"X": [[math.nan, 1.0]], "y": [label]} for label in (1, -1))
+            return [any(fit(case)["weights"]) for case in cases] == [True, False]
+
+        try:
+            if self.work.exercise != "perceptron" or self.learns():
+                return False
+            return is_one_sided(self.fit) != is_one_sided(self.expected_fit)
+        except StudentError:
+            return False

@@ -45,7 +45,8 @@ def several_epochs():
 
 
 def _is_ordinary(case):
-    return len(set(case["y"])) == 2 and len(case["X"]) != len(case["X"][0])
+    X = np.array(case["X"])
+    return len(set(case["y"])) == 2 and X.shape[0] != X.shape[1] and X.any(axis=1).all()
 
 
 def separable(rng, n, d, margin):
@@ -142,12 +143,12 @@ def shuffled_data(draw, n, d):
 
 @st.composite
 def weights_and_rows(draw, ties):
-    """Weights, bias first, and rows. Either no z is 0, or the first row's is."""
+    """Weights and rows. Either no z is 0, or the first row's is."""
     n, d = draw(st.integers(2, 5)), draw(st.sampled_from([2, 2, 3, 1, 3]))
     X = np.array(draw(tables(n, d)), dtype=float)
     w = np.array(draw(st.lists(WHOLE.filter(bool), min_size=d, max_size=d)), dtype=float)
     b = -X[0] @ w if ties else draw(WHOLE) + 0.5
-    return {"weights": [float(b), *w.tolist()], "X": X.tolist()}
+    return {"w_": w.tolist(), "b_": float(b), "X": X.tolist()}
 
 
 def _rare_rows():
@@ -160,7 +161,10 @@ def _rare_rows():
         ([0.0, 1.0, 1.0], [[2.0**-40, 0], [-(2.0**-40), 0], [2.0**40, 0], [0, -(2.0**40)]])
     )
     cases.append(([0.0, 1.0, 1.0], [[2.0**-40, 0], [0, -(2.0**-40)], [2.0**-41, 0]]))
-    return [{"weights": np.array(w).tolist(), "X": np.array(X, float).tolist()} for w, X in cases]
+    return [
+        {"w_": np.array(w[1:]).tolist(), "b_": float(w[0]), "X": np.array(X, float).tolist()}
+        for w, X in cases
+    ]
 
 
 rare_rows = st.deferred(lambda: st.sampled_from(_rare_rows()))

@@ -10,7 +10,7 @@ from .strategies import rare_rows, weights_and_rows
 
 
 def compare(work, method, case):
-    learner, weights, X = Learner(work), case["weights"], case["X"]
+    learner, weights, X = Learner(work), [case["b_"], *case["w_"]], case["X"]
     expected = learner.run_reference(probes.outputs, method, weights, X)
     answers, errors = [], []
     for by_row in (False, True) if method == "predict" else (False,):
@@ -31,7 +31,7 @@ def compare(work, method, case):
     if not answers:
         raise errors[0]
     raise Mismatch(
-        f"`{method}` gives other values than expected. The first number in `weights` is the bias.",
+        f"`{method}` does not give the expected values.",
         lambda: [differing_rows(case, answers[-1], expected)],
     )
 
@@ -45,7 +45,7 @@ def needs_a_fit(learner):
 
 
 def differing_rows(case, got, expected):
-    b, *w = case["weights"]
+    b, w = case["b_"], case["w_"]
     rows = [
         [show(x), show(b + sum(wj * xj for wj, xj in zip(w, x, strict=True))), show(a), show(e)]
         for x, a, e in zip(case["X"], got, expected, strict=True)

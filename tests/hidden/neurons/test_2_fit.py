@@ -16,10 +16,12 @@ def compare_weights(work, case):
         work.blame("library-model", f"Training your class trains scikit-learn's `{estimator}`.")
     elif not learner.agrees(case, "weights") and not learner.order_unknown(case):
         raise Mismatch(
-            "`fit` ends with other weights than expected.",
+            "`fit` does not end with the expected weights.",
             lambda: evidence.first_difference(learner, case),
             lambda: evidence.boundaries(learner),
         )
+    elif not any(learner.start(case)) and learner.stalls_for_another_reason():
+        raise Mismatch("`fit` never moves the weights.")
 
 
 @points(perceptron=2.5, adaline=2.5, sgd=2.5, stage="training")
@@ -68,7 +70,7 @@ def compare_history(work, case):
         return
     if work.comparable and not learner.order_unknown(case):
         raise Mismatch(
-            f"`{learner.history}` holds other values than expected.",
+            f"`{learner.history}` does not hold the expected values.",
             lambda: evidence.history_table(learner, case),
             lambda: evidence.learning_curves(learner),
         )
@@ -76,7 +78,7 @@ def compare_history(work, case):
     learner.require_learning()
     stopped_early = work.exercise == "perceptron" and history[-1:] == [0]
     if len(history) != case["n_epochs"] and not stopped_early:
-        raise Mismatch(f"`{learner.history}` should have one entry for each epoch.")
+        raise Mismatch(f"`{learner.history}` has {len(history)} entries, not one for each epoch.")
 
 
 @points(perceptron=1, adaline=1, sgd=0.5, after="training")

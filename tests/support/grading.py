@@ -1,0 +1,23 @@
+"""Grades through a real worker and sandbox, without starting a command for each submission."""
+
+from autograder.grading.workers import GRADE
+from autograder.intake.upload import Upload
+
+from support import notebooks
+
+
+class Grader:
+    def __init__(self, workers):
+        self.workers = workers
+
+    def files(self, files, explain=False):
+        return self.workers.call(GRADE, Upload(files), explain).result
+
+    def __call__(self, notebook, explain=False):
+        return self.files({"neurons.ipynb": notebooks.as_bytes(notebook)}, explain)
+
+    def cell(self, exercise, source, explain=False):
+        """The result of one exercise, in a notebook that is otherwise right."""
+        result = self(notebooks.answered(**{exercise: source}), explain)
+        assert result.status == "graded", result.notes
+        return result.exercises[exercise]

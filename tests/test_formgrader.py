@@ -1,0 +1,75 @@
+"""The formgrader, on a real Jupyter server in a real browser."""
+
+import json
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from autograder.course.register import open_gradebook
+from autograder.layout import Course
+
+from support import notebooks
+from support.commands import SCRIPTS
+
+ANSWER = "x < y <script>window.hacked = 1</script> $<img src=x onerror='window.hacked = 1'>$"
+
+
+@pytest.fixture
+def formgrader(run, course, tmp_path):
+    runtime = tmp_path / "runtime"
+    command = [SCRIPTS / "jupyter-server", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    environment = run.environment | {"JUPYTER_RUNTIME_DIR": str(runtime)}
+    with subprocess.Popen(
+        command, cwd=course, env=environment, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            while not (found := [p for p in runtime.glob("jpserver-*.json") if p.stat().st_size]):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield json.loads(Path(found[0]).read_text())
+        finally:
+            server.terminate()
+
+
+def test_the_button_grades_and_written_answers_can_be_marked(run, course, formgrader, browser):
+    notebook = notebooks.wrong()
+    key = notebooks.written_ids(notebook)[0]
+    notebooks.cell(notebook, key)["source"] = ANSWER
+    trap = {"text/html": "<script>window.hacked = 1</script>"}
+    notebooks.cell(notebook, "sgd")["outputs"] = [{"output_type": "display_data", "data": trap}]
+    run.submit("synthetic-1", notebook)
+    url, page = formgrader["url"], browser.new_page()
+    page.set_default_timeout(30_000)
+    page.route(
+        "**/*",
+        lambda route: route.continue_() if route.request.url.startswith(url) else route.abort(),
+    )
+
+    page.goto(f"{url}login")
+    page.fill("#password_input", formgrader["token"])
+    page.click("#login_submit")
+    page.goto(f"{url}formgrader/manage_submissions/neurons")
+    page.click("td.autograde a")
+    expect(page.locator("td.score")).to_contain_text("29.5 / 40", timeout=30_000)
+
+    with open_gradebook(Course(course)) as gradebook:
+        submission = gradebook.find_submission_notebook("neurons", "neurons", "synthetic-1").id
+    page.goto(f"{url}formgrader/submissions/{submission}/")
+    expect(page.get_by_text(ANSWER)).to_be_visible()
+    expect(page.locator("#perceptron-check")).to_have_attribute("placeholder", "9.5")
+    for field, text, kind in ((key, "1.5", "grade"), (f"{key}-comment", "Nearly.", "comment")):
+        with page.expect_response(
+            lambda r, kind=kind: f"/api/{kind}/" in r.url and r.request.method == "PUT"
+        ):
+            page.fill(f"#{field}", text)
+            page.locator(f"#{field}").blur()
+    assert page.evaluate("window.hacked") is None
+    page.close()
+
+    with open_gradebook(Course(course)) as gradebook:
+        assert gradebook.find_submission("neurons", "synthetic-1").score == 31
+        assert gradebook.find_comment(key, "neurons", "neurons", "synthetic-1").comment == "Nearly."
+    assert "Ran 0 new" in run("grade", "neurons").stdout

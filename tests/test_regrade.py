@@ -1,0 +1,181 @@
+"""`grade` redoes exactly what changed, and keeps what people entered."""
+
+import json
+import sqlite3
+
+import pytest
+
+from autograder.course.register import open_gradebook
+from autograder.layout import Course
+
+from support import notebooks
+from support.notebooks import answered, edited
+
+SUITE = "tests/hidden/neurons"
+NEW_TEST = '''
+from autograder.suite import points
+
+@points(sgd=2)
+def test_default_rate(work):
+    """A new model trains"""
+    assert work.AdalineSGD(n_epochs=1).fit(np.eye(2), np.array([1, -1])) is not None
+'''
+
+
+def replace(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def graded(run):
+    run.submit("right", answered())
+    run.submit("wrong", notebooks.wrong())
+    assert "Ran 2 new" in run("grade", "neurons").stdout
+    return run
+
+
+def test_only_changed_work_is_redone(graded):
+    assert "Ran 0 new" in graded("grade", "neurons").stdout
+    assert graded.json("grade", "neurons")["wrong"]["score"] == 29.5
+    graded.submit("wrong", answered())
+    output = graded("grade", "neurons").stdout
+    assert "Ran 1 new" in output
+    assert "Score moved: wrong: 29.5 -> 30" in output
+    assert "Ran 2 new" in graded("grade", "neurons", "--force", "--jobs", 2).stdout
+
+
+def test_tests_can_be_reweighted_and_added_afterwards(graded, course):
+    cases = (course / SUITE / "cases.json").read_bytes()
+    replace(course / SUITE / "test_1_predict.py", "perceptron=0.5,", "perceptron=2,")
+    (course / SUITE / "test_6_new.py").write_text("import numpy as np" + NEW_TEST)
+    output = graded("grade", "neurons").stdout
+    assert "right: 30 -> 33.5" in output
+    assert "wrong: 29.5 -> 31.5" in output
+    assert (course / SUITE / "cases.json").read_bytes() == cases
+    with open_gradebook(Course(course)) as gradebook:
+        submission = gradebook.find_submission("neurons", "wrong")
+        assert (submission.score, submission.max_score) == (31.5, 43.5)
+
+
+def test_marks_survive_and_are_flagged_only_where_the_answer_changed(graded, course):
+    kept, rewritten = notebooks.written_ids(answered())[:2]
+    cells = (kept, rewritten, "perceptron-check", "sgd-check")
+    with open_gradebook(Course(course)) as gradebook:
+        for name in cells:
+            grade = gradebook.find_grade(name, "neurons", "neurons", "wrong")
+            grade.manual_score, grade.needs_manual_grade = 1, False
+        gradebook.find_comment(kept, "neurons", "neurons", "wrong").manual_comment = "Good."
+        gradebook.db.commit()
+    graded.submit("wrong", answered(**{rewritten: "A better synthetic answer."}))
+    graded.nbgrader("autograde", "neurons", "--force")
+    with open_gradebook(Course(course)) as gradebook:
+        grades = [gradebook.find_grade(name, "neurons", "neurons", "wrong") for name in cells]
+        assert [grade.manual_score for grade in grades] == [1] * 4
+        assert [grade.needs_manual_grade for grade in grades] == [False, True, True, False]
+        assert gradebook.find_comment(kept, "neurons", "neurons", "wrong").comment == "Good."
+
+    source = course / "source/neurons/neurons.ipynb"
+    replace(source, f'"grade_id": "{kept}"', '"grade_id": "written-renamed"')
+    assert "holds marks" in graded("build", status=1).stderr
+
+
+def test_a_question_can_be_added_afterwards(graded, course):
+    source = course / "source/neurons/neurons.ipynb"
+    notebook = json.loads(source.read_bytes())
+    extra = json.loads(
+        json.dumps(notebooks.cell(notebook, "written-xor")).replace("written-xor", "written-new")
+    )
+    notebook["cells"].append(extra)
+    source.write_text(json.dumps(notebook))
+    graded.nbgrader("generate_assignment", "neurons", "--force")
+    graded("grade", "neurons")
+    with open_gradebook(Course(course)) as gradebook:
+        submission = gradebook.find_submission("neurons", "right")
+        assert (submission.score, submission.max_score) == (30, 42)
+        assert gradebook.find_grade("written-new", "neurons", "neurons", "right").needs_manual_grade
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        (f"{SUITE}/test_2_fit.py", "def compare_history(", "def compare_history((", "SyntaxError"),
+        (
+            "solutions/neurons/adaline.py",
+            "        return self\n",
+            "",
+            "reference solution of adaline fails",
+        ),
+    ],
+)
+def test_a_broken_suite_is_nobodys_zero(graded, course, file, old, new, cause):
+    original = (course / file).read_text()
+    replace(course / file, old, new)
+    for line in graded.json("grade", "neurons", status=1).values():
+        assert (line["status"], line["score"]) == ("grader-error", None)
+        assert cause in line["notes"][0]
+    graded("export", "--unfinished")
+    assert graded.exported()["right"]["score"] == ""
+    with open_gradebook(Course(course)) as gradebook:
+        assert gradebook.find_submission("neurons", "right").score == 30
+    (course / file).write_text(original)
+    assert graded.json("grade", "neurons")["right"]["score"] == 30
+
+
+def test_a_suite_that_fails_on_one_student_spares_the_rest(graded, course):
+    replace(course / SUITE / "test_1_predict.py", '    b, w = case["b_"], case["w_"]', "    1 / 0")
+    lines = graded.json("grade", "neurons", status=1)
+    assert [line["status"] for line in lines.values()] == ["graded", "grader-error"]
+    assert "test_1_predict.py, line" in lines["wrong"]["notes"][0]
+
+
+def test_settings_switch_conventions_and_promote_mistakes(graded, course):
+    half_step = edited("perceptron", "self.eta * error", "self.eta * label")
+    graded.submit("half", answered(perceptron=half_step))
+    assert graded.json("grade", "neurons")["half"]["score"] == 30
+    settings = "\ufeff[assignments.neurons.accept]\r\nhalf-step = false\r\ntie-negative = true\r\n"
+    (course / "autograder.toml").write_text(settings)
+    lines = graded.json("grade", "neurons")
+    assert (lines["half"]["score"], lines["wrong"]["score"]) == (27.5, 30)
+    assert lines["half"]["exercises"]["perceptron"]["mistakes"] == ["half-step"]
+
+    graded("build", "--check", status=1)
+    graded("build")
+    released = course / "release/neurons"
+    rubric = "".join(
+        notebooks.cell(json.loads((released / "neurons.ipynb").read_bytes()), "rubric")["source"]
+    )
+    assert "A step of η·y" not in rubric
+    assert "Not charged: Your threshold gives -1" in rubric
+    for notebook, status in ((answered(perceptron=half_step), 1), (notebooks.wrong(), 0)):
+        (released / "neurons.ipynb").write_bytes(notebooks.as_bytes(notebook))
+        graded(program="pytest", cwd=released, status=status)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("[assignments.neurons.accept]\nhalf_step = false", "no such convention"),
+        ("[assignments.nerons.accept]\nhalf-step = false", "no assignment 'nerons'"),
+        ("[assignments.neurons.accept]\nhalf-step = no", "line 2"),
+        ("[assignments.neurons.limit]\ncpu_seconds = 1", "unknown field `limit`"),
+        ("format = 2", "Upgrade"),
+    ],
+)
+def test_bad_settings_name_their_cause(run, course, settings, cause):
+    (course / "autograder.toml").write_text(settings)
+    done = run("try", "neurons", "release/neurons/neurons.ipynb", status=1)
+    assert cause in done.stdout + done.stderr
+
+
+def test_results_of_a_later_format_are_refused_not_misread(graded, course):
+    with sqlite3.connect(course / "gradebook.db") as database:
+        database.execute("UPDATE autograder_result SET format = 2")
+    assert "has format 2" in graded("grade", "neurons", status=1).stderr
+
+
+def test_build_keeps_an_edit_to_a_generated_cell(run, course):
+    source = course / "source/neurons/neurons.ipynb"
+    replace(source, "updates += 1", "updates = updates + 1")
+    assert "was edited in the notebook" in run("build", status=1).stderr
+    assert "updates = updates + 1" in source.read_text()

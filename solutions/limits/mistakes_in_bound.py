@@ -1,0 +1,132 @@
+"""Mistakes in the radius, the margin and the bound."""
+
+from autograder.suite import Mistake
+
+EXTENDED = "np.column_stack([np.ones(len(X)), X])"
+LENGTHS = "np.linalg.norm(extended, axis=1)"
+SMALLEST = "np.min(y * z)"
+BOUND = "(R / gamma) ** 2"
+
+MISTAKES = [
+    Mistake(
+        id="bias-coordinate-forgotten",
+        says="You leave out the bias coordinate.",
+        hint="The bias is learned like a weight whose feature is always 1. So every row has an "
+        "extra 1, and the weight vector has b as an extra entry.",
+        costs=["bias_coordinate"],
+        shows_in=["radius", "margin", "curvature", "rate"],
+        edits=[
+            {EXTENDED: "X"},
+            {"w @ w + b**2": "w @ w"},
+            {"X @ w + b": "X @ w", "w @ w + b**2": "w @ w"},
+            {"H = curvature(X)": "H = X.T @ X / len(X)"},
+        ],
+    ),
+    Mistake(
+        id="radius-squared",
+        says="`radius` gives R², not R.",
+        hint="A length is the square root of the sum of squares.",
+        costs=["radius"],
+        edits=[{"return lengths": "return lengths.max() * lengths"}],
+    ),
+    Mistake(
+        id="radius-not-longest",
+        says="`radius` gives the average or the shortest length, not the longest.",
+        hint="A ball of radius R around the origin must hold every extended row.",
+        costs=["radius"],
+        edits=[{"lengths.max()": "lengths.mean()"}, {"lengths.max()": "lengths.min()"}],
+    ),
+    Mistake(
+        id="radius-not-by-row",
+        says="`radius` measures the columns or the whole table, not each row.",
+        hint="Print the lengths before you take the largest: there should be one for each row.",
+        costs=["radius"],
+        edits=[
+            {LENGTHS: "np.linalg.norm(extended, axis=0)"},
+            {LENGTHS: "np.linalg.norm(extended)"},
+        ],
+    ),
+    Mistake(
+        id="one-added-to-length",
+        says="`radius` adds the extra 1 to the length, after the square root.",
+        hint="The 1 is a coordinate like the others. How long is the vector (1, 2, 2)?",
+        costs=["radius"],
+        edits=[{LENGTHS: "np.linalg.norm(X, axis=1) + 1"}],
+    ),
+    Mistake(
+        id="margin-not-normalised",
+        says="`margin` does not divide by the length of the weights.",
+        hint="Doubling w and b leaves the boundary where it is, so it must not change the margin.",
+        costs=["margin"],
+        edits=[{" / size": ""}],
+    ),
+    Mistake(
+        id="margin-over-squared-length",
+        says="`margin` divides by the squared length of the weights.",
+        hint="Doubling w and b must not change the margin. Is a square root missing?",
+        costs=["margin"],
+        edits=[{" / size": " / size**2"}],
+    ),
+    Mistake(
+        id="margin-not-smallest",
+        says="`margin` takes the largest or the average y·z, not the smallest.",
+        hint="The theorem needs a number that every row reaches, so the worst row decides.",
+        costs=["margin"],
+        edits=[{"np.min(": "np.max("}, {"np.min(": "np.mean("}],
+    ),
+    Mistake(
+        id="margin-never-positive",
+        says="`margin` gives 0 for every boundary that separates the classes.",
+        hint="If you keep the smallest value so far, what must it start at?",
+        costs=["margin"],
+        edits=[{SMALLEST: f"min({SMALLEST}, 0)"}],
+    ),
+    Mistake(
+        id="margin-ignores-labels",
+        says="`margin` takes the smallest z, whatever the row's label.",
+        hint="A negative z is good for a row labelled -1. What is positive for every right row?",
+        costs=["margin"],
+        edits=[{SMALLEST: "np.min(z)"}],
+    ),
+    Mistake(
+        id="net-input-without-bias",
+        says="`margin` leaves b out of z.",
+        hint="What is z for a row of zeros?",
+        costs=["margin"],
+        edits=[{"X @ w + b": "X @ w"}],
+    ),
+    Mistake(
+        id="margin-unsigned",
+        says="`margin` is never negative, even with a row on the wrong side.",
+        hint="The sign of y·z says whether a row is on its correct side. Keep it.",
+        costs=["wrong_side"],
+        edits=[
+            {SMALLEST: "np.min(np.abs(z))"},
+            {SMALLEST: f"abs({SMALLEST})"},
+            {SMALLEST: f"max({SMALLEST}, 0)"},
+        ],
+    ),
+    Mistake(
+        id="bound-not-squared",
+        says="`mistake_bound` does not square the whole ratio R/γ.",
+        hint="Doubling both R and γ must leave the bound as it is, and halving γ makes it four "
+        "times as large.",
+        costs=["mistake_bound"],
+        edits=[{BOUND: "R / gamma"}, {BOUND: "R / gamma**2"}, {BOUND: "R**2 / gamma"}],
+    ),
+    Mistake(
+        id="bound-inverted",
+        says="`mistake_bound` divides γ by R.",
+        hint="Should a narrower margin allow more updates, or fewer?",
+        costs=["mistake_bound"],
+        edits=[{BOUND: "(gamma / R) ** 2"}],
+    ),
+    Mistake(
+        id="bound-without-separation",
+        says="`mistake_bound` treats a negative margin like a positive one.",
+        hint="A boundary with a row on the wrong side proves nothing, but squaring hides the sign.",
+        costs=["no_bound"],
+        named_by_test=True,
+        edits=[{"gamma <= 0": "gamma == 0"}, {"gamma <= 0": "False"}],
+    ),
+]

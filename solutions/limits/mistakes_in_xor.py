@@ -1,0 +1,108 @@
+"""Mistakes in the three XOR exercises."""
+
+from autograder.suite import Mistake
+
+NO_BIAS = {"[-1.5, -0.5, 0.5, 1.5]": "[0]"}
+FINER = {"[-1, 0, 1]": "[-2, -1, 0, 1, 2]"}
+PRODUCT = "x1 * x2"
+OUTPUT = "[1, -1, -1]"
+
+MISTAKES = [
+    Mistake(
+        id="lines-through-origin",
+        says="You try only lines through the origin.",
+        hint="Such a line always gives (0, 0) the same label. Vary the bias too.",
+        costs=["best_line"],
+        edits=[NO_BIAS, NO_BIAS | FINER, NO_BIAS | FINER | {"z >= 0": "z > 0"}],
+    ),
+    Mistake(
+        id="no-negative-weights",
+        says="You try no negative weights.",
+        hint="Which line gives +1 to (0, 0) alone?",
+        costs=["best_line"],
+        edits=[{"[-1, 0, 1]": "[0, 1]"}],
+    ),
+    Mistake(
+        id="not-a-line",
+        says="You give each corner its best label, even where no line can do that.",
+        hint="Two of the 16 ways to label the corners are out of a line's reach.",
+        costs=["xor_accuracy", "best_line"],
+        edits=[
+            {
+                "np.where(z >= 0, 1, -1)": "np.array([np.where(m >> (X @ [2, 1]).astype(int) & 1,"
+                " 1, -1) for m in range(16)])"
+            }
+        ],
+    ),
+    Mistake(
+        id="zero-one-labels",
+        says="Your lines predict 0 and 1, so no row labelled -1 ever counts as right.",
+        hint="The labels here are -1 and +1.",
+        costs=["best_line"],
+        edits=[{"0, 1, -1)": "0, 1, 0)"}],
+    ),
+    Mistake(
+        id="accuracy-not-a-share",
+        says="You return a count or a percentage, not a share.",
+        hint="Three rows out of four is 0.75.",
+        costs=["share"],
+        edits=[{".mean(axis=1)": ".sum(axis=1)"}, {"return accuracies": "return 100 * accuracies"}],
+    ),
+    Mistake(
+        id="accuracy-over-four",
+        says="You divide by 4, whatever the number of rows.",
+        hint="A corner can be missing, or occur many times.",
+        costs=["share"],
+        edits=[{".mean(axis=1)": ".sum(axis=1) / 4"}],
+    ),
+    Mistake(
+        id="linear-features",
+        says="On the corners, each of your features is a weighted sum of the inputs plus a "
+        "constant.",
+        hint="A weighted sum of such features is still a line. Squaring one input does not help, "
+        "as 0² = 0 and 1² = 1. You need a feature in which the two inputs act together.",
+        costs=["separable"],
+        named_by_test=True,
+        edits=[{PRODUCT: "x1 + x2"}, {PRODUCT: "x1**2, x2**2"}],
+    ),
+    Mistake(
+        id="features-transposed",
+        says="Your table has a row for each feature, not for each example.",
+        hint="`np.array([a, b])` makes rows of a and b. `np.column_stack` makes columns.",
+        costs=["row_by_row"],
+        named_by_test=True,
+        edits=[{"np.column_stack([x1,": "np.array([x1,"}],
+    ),
+    Mistake(
+        id="network-inverted",
+        says="Your network gives the opposite label at every corner.",
+        hint="The hidden layer does its job. Which signs turn the output unit round?",
+        costs=["network"],
+        named_by_test=True,
+        edits=[{OUTPUT: "[-1, 1, 1]"}],
+    ),
+    Mistake(
+        id="hidden-zero-one",
+        says="Your weights would work if the hidden units gave 0 and 1.",
+        hint="They give -1 and +1. Work out the output unit's z again with those.",
+        costs=["network"],
+        named_by_test=True,
+        edits=[{OUTPUT: "[1, -2, -0.5]"}],
+    ),
+    Mistake(
+        id="tie-negative",
+        says="Your weights would work if a unit gave -1 where z is exactly 0.",
+        hint="It gives +1. Move the bias so that no corner lies on a unit's boundary.",
+        costs=["network"],
+        named_by_test=True,
+        edits=[{"[1, 1, -0.5]": "[1, 1, 0]", "[1, 1, -1.5]": "[1, 1, -1]"}],
+    ),
+    Mistake(
+        id="threshold-for-bias",
+        says="Your weights would work if each unit's last number were subtracted.",
+        hint="It is a bias, and is added. A unit that fires from a threshold t up has b = -t.",
+        costs=["network"],
+        named_by_test=True,
+        edits=[{"-0.5]": "0.5]", "-1.5]": "1.5]", OUTPUT: "[1, -1, 1]"}],
+    ),
+]

@@ -1,4 +1,4 @@
-"""Times the LMS and deadline commands on a synthetic Moodle class: `python benchmarks/lms.py 3000`.
+"""Times the LMS and deadline commands on a synthetic Moodle class: `python -m benchmarks.lms 3000`.
 
 Everyone hands in the same right notebook, and a tenth are late. It is graded once and the result is
 recorded for all, because grading has a benchmark of its own.
@@ -8,8 +8,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from autograder.course.create import create_course
 from autograder.course.crew import Options

@@ -83,16 +83,14 @@ def _where_it_shows(
     """Some mistakes change nothing except under a convention, such as a zero start."""
     catalogue = engine.catalogues[exercise]
     contexts = [example for each in _conventions(catalogue) for example in catalogue.examples[each]]
-    tried = []
-    for context in (None, *contexts):
-        if text := catalogue.text([spelling, *filter(None, [context])]):
-            result = engine.grade_code(exercise, text)
-            if result.mistakes == [spelling.variation.id]:
-                return text, result
-            tried.append((text, result))
-            if context is None and result.score < result.max_score:
-                break
-    return min(tried, key=lambda pair: pair[1].score)
+    plain = catalogue.text([spelling]) or ""
+    result = engine.grade_code(exercise, plain)
+    texts = (catalogue.text([spelling, context]) for context in contexts)
+    for text in filter(None, texts) if result.score == result.max_score else ():
+        in_context = engine.grade_code(exercise, text)
+        if in_context.mistakes == [spelling.variation.id]:
+            return text, in_context
+    return plain, result
 
 
 def mutant(engine: Engine, exercise: str, line: int, change: str, source: str) -> MutantFinding:

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from support import notebooks
@@ -16,7 +17,7 @@ class Commands:
     def __init__(self, course):
         self.course = course
         paths = [path for path in os.environ["PATH"].split(os.pathsep) if path != str(SCRIPTS)]
-        jupyter = str(course.parent / "jupyter")
+        jupyter = str(Path(tempfile.gettempdir(), "autograder-tests-jupyter"))
         self.environment = os.environ | {
             "PATH": os.pathsep.join(paths),
             "JUPYTER_DATA_DIR": jupyter,

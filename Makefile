@@ -1,0 +1,33 @@
+# Everything is installed into .venv, with the versions in constraints.txt.
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: install demo test lint current constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable . --group dev
+	touch $@
+
+demo: install
+	$(BIN)/autograder demo
+
+test: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# Each assignment has modules with the same names, so mypy takes them one at a time.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy autograder hatch_build.py
+	for folder in source/*/; do $(BIN)/mypy $$folder || exit 1; done
+
+current: install
+	$(BIN)/autograder build --check
+
+constraints: install
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --upgrade --no-header --no-annotate \
+		pyproject.toml --group dev --output-file constraints.txt

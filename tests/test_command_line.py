@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import pytest
+
+from autograder.cli import app
+
+from support import notebooks
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "autograder", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {
+        "numpy",
+        "nbgrader",
+        "nbformat",
+        "sqlalchemy",
+        "pytest",
+        "rich",
+        "jinja2",
+    }
+
+
+@pytest.mark.parametrize("command", [command.name for command in app.registered_commands])
+def test_every_command_has_help(command):
+    done = subprocess.run(
+        [sys.executable, "-m", "autograder", command, "--help"], capture_output=True, check=True
+    )
+    assert b"Usage:" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["grade", "nerons"], 1, "This course has: neurons"),
+        (["try", "neurons", "nowhere.ipynb"], 2, "does not exist"),
+        (["init", "source"], 1, "not an empty folder"),
+        (["feedback", "neurons"], 1, "Nothing is graded yet"),
+    ],
+)
+def test_bad_input_gets_a_sentence(run, arguments, status, message):
+    done = run(*arguments, status=status)
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_outside_a_course(run, tmp_path):
+    assert "autograder init" in run("grade", "neurons", cwd=tmp_path, status=1).stderr
+
+
+def test_json_has_the_fixed_fields_and_every_status(run, course):
+    run.submit("wrong", notebooks.wrong())
+    run.submit("broken", b"{")
+    (course / "submitted/absent/neurons").mkdir(parents=True)
+    lines = run.json("grade", "neurons")
+    assert {
+        name: (line["status"], line["score"], line["max_score"]) for name, line in lines.items()
+    } == {
+        "absent": ("missing", None, 30),
+        "broken": ("unreadable", None, 30),
+        "wrong": ("graded", 29.5, 30),
+    }
+    perceptron = lines["wrong"]["exercises"]["perceptron"]
+    assert (perceptron["score"], perceptron["max_score"], perceptron["mistakes"]) == (
+        9.5,
+        10,
+        ["tie-negative"],
+    )
+    assert lines["broken"]["notes"]
+
+
+def test_a_students_escape_codes_do_not_reach_the_terminal(run):
+    path = run.submit("noisy", notebooks.answered(sgd="raise ValueError('\\x1b[2J')"))
+    assert "ValueError: ?[2J" in run("try", "neurons", path).stdout

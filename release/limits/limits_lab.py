@@ -109,4 +109,4 @@ def adaline_losses(data: Data, eta: float, n_epochs: int) -> Array:
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(data.X, data.y)
-    return 2 * np.array(model.loss_curve_)  # It records half of the mean squared error.
+    return np.array([2 * half for half in model.loss_curve_])  # It records half of the loss.

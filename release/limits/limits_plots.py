@@ -37,6 +37,8 @@ def plot_bounds(margins: Sequence[float], bounds: Sequence[float], counts: Seque
         axes.loglog(margins, bounds, "o--", color=_COLOURS[1], label="your bound")
         axes.loglog(margins, counts, "o-", color=_COLOURS[0], label="the perceptron's updates")
         axes.set(xlabel="margin γ", ylabel="updates")
+        axes.set_xticks(margins, [f"{gamma:.2g}" for gamma in margins])
+        axes.set_xticks([], minor=True)
         axes.legend()
 
 
@@ -67,6 +69,7 @@ def plot_network(hidden: Any, output: Any) -> None:
     with _figure(1) as (axes,):
         axes.contourf(ticks, ticks, labels, levels=[-2, 0, 2], colors=_COLOURS, alpha=0.15)
         _draw_points(axes, xor())
+        axes.set(xticks=[0, 1], yticks=[0, 1])
         axes.legend(fontsize="small")
 
 

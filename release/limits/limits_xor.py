@@ -40,11 +40,11 @@ def separates_xor(features: ArrayLike) -> bool:
     # The nearest pair of points is inside both segments, or has an end of one.
     s, t = np.linalg.lstsq(np.column_stack([low, -high]), offset)[0].clip(0, 1)
     gaps = [
-        np.linalg.norm(s * low - t * high - offset),
+        float(np.linalg.norm(s * low - t * high - offset)),
         *(_distance(end - low_start, low) for end in (high_start, high_end)),
         *(_distance(end - high_start, high) for end in (low_start, low_end)),
     ]
-    return bool(min(gaps) > 1e-9)
+    return min(gaps) > 1e-9
 
 
 def rescaled(features: ArrayLike) -> Array:

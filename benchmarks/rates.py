@@ -65,9 +65,7 @@ def main(sets: list[str] = typer.Argument(None), verbose: bool = False):  # noqa
                         names = {
                             n: e.mistakes for n, e in graded.result.exercises.items() if e.faults
                         }
-                        print(
-                            f"  not [{what}]: {sample.name} {sample.mistakes} {sample.what}: {names}"
-                        )
+                        print(f"  not [{what}]:", sample.name, sample.mistakes, sample.what, names)
             print(name)
             for what in sorted(totals):
                 print(f"  {what:<44}{hits[what]:>4} of {totals[what]}")

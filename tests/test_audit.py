@@ -32,8 +32,9 @@ def test_the_audit_fails_when_the_suite_is_blind_or_unfair(run, course):
         + """
 from autograder.suite import Mistake
 CONVENTIONS = [c for c in CONVENTIONS if c.follows]
-CONVENTIONS.append(Convention(id="unfair", says="", costs=["tie"], shows_in=["none"], edits=[{">= 0, 1": "> 0, 1"}]))
-MISTAKES = [Mistake(id="blind", says="", hint="", costs=["update"], edits=[{"strict=True": "strict=False"}])]
+TIE, HARMLESS = {">= 0, 1": "> 0, 1"}, {"strict=True": "strict=False"}
+CONVENTIONS += [Convention(id="unfair", says="", costs=["tie"], shows_in=["none"], edits=[TIE])]
+MISTAKES = [Mistake(id="blind", says="", hint="", costs=["update"], edits=[HARMLESS])]
 """
     )
     output = run("audit", "neurons", "--no-mutants", status=1).stdout

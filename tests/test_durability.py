@@ -1,4 +1,4 @@
-"""A killed run, a full disk and two runs at once leave a true gradebook, and the next run finishes."""
+"""A killed run, a full disk and two runs at once leave a true gradebook to finish from."""
 
 import contextlib
 import os

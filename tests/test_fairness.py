@@ -1,4 +1,4 @@
-"""Right answers get full marks, wrong ones lose points and are named, and slips cost what they should."""
+"""Right answers get full marks, wrong ones lose points and are named, and slips cost their due."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The kit works when installed outside the checkout, and its copy of the course stays unreadable."""
+"""The kit works when installed outside the checkout, and its copy of the course is unreadable."""
 
 import subprocess
 import sys

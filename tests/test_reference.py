@@ -54,8 +54,12 @@ def test_the_worked_example():
 
 @pytest.mark.parametrize(
     ("first", "standardised", "last_loss", "accuracy", "stable_below"),
-    [(0, True, 0.1395, 0.97, None), (0, False, 0.2495, None, 0.04939)]
-    + [(1, True, 0.4522, 0.88, None), (1, False, 4.0e18, None, 0.03066)],
+    [
+        (0, True, 0.1395, 0.97, None),
+        (0, False, 0.2495, None, 0.04939),
+        (1, True, 0.4522, 0.88, None),
+        (1, False, 4.0e18, None, 0.03066),
+    ],
 )
 def test_adaline_on_iris(first, standardised, last_loss, accuracy, stable_below):
     X, y = iris(first, standardised)

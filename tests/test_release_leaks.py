@@ -6,6 +6,7 @@ import binascii
 import json
 import re
 import zlib
+from itertools import pairwise
 
 import pytest
 
@@ -55,8 +56,10 @@ def secrets(assignment):
         tests += [ast.get_source_segment(path.read_text(), node) for node in functions]
     for text in (*solutions, *tests):
         lines = [squeezed(line) for line in text.split("\n") if line.strip()]
-        pairs = [a + b for a, b in zip(lines, lines[1:], strict=False)] or lines
-        yield from (pair for pair in pairs if len(pair) > 45 or len(lines) == 1 and len(pair) > 20)
+        pairs = [a + b for a, b in pairwise(lines)] or lines
+        yield from (
+            pair for pair in pairs if len(pair) > 45 or (len(lines) == 1 and len(pair) > 20)
+        )
     for cell in json.loads((assignment.source / assignment.notebook_name).read_bytes())["cells"]:
         if cell["cell_type"] == "markdown":
             yield from map(squeezed, SOLUTION.findall("".join(cell["source"])))

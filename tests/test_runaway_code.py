@@ -95,7 +95,12 @@ def test_tricks_earn_the_wrong_answers_score(grader):
     "junk", [b"\0\0\0\1\xc1", b"\0\0\0\3\x91\xc4\0", b"\xff" * 9, b"\0\0\0\1\x90"]
 )
 def test_forged_replies_are_the_students_fault(impatient, junk):
-    forge = f"\n        for fd in range(3, 20):\n            try: __import__('os').write(fd, {junk!r})\n            except OSError: pass"
-    result = impatient(answered(sgd=edited("sgd", "seen = []", "seen = []" + forge)))
+    forge = f"""
+def forge():
+    for descriptor in range(3, 20):
+        try: __import__("os").write(descriptor, {junk!r})
+        except OSError: pass
+"""
+    result = impatient(answered(sgd=edited("sgd", "seen = []", "seen = []; forge()") + forge))
     assert (result.status, result.exercises["perceptron"].score) == ("graded", 10)
     assert result.exercises["sgd"].score < 10

@@ -105,7 +105,7 @@ class TestRunner:
 
     def test_right_answer_writes_nothing_to_stderr(self, check_mean):
         out, err = check_mean("def mean(v):\n print('noise'); return sum(v) / len(v)")
-        assert "all 2 self-checks pass" in out
+        assert "2 of 2 self-checks pass" in out
         assert "noise" not in out
         assert err == ""
 

@@ -8,7 +8,7 @@ def rubric_markdown(outline: Outline) -> str:
     written = list(outline.written_points.values())
     total = f"The code is worth {sum(outline.points.values()):g} points."
     if written:
-        total += f" The written answers ({len(written)}) are worth {sum(written):g} more."
+        total += f" What you write in words is marked by hand, for {sum(written):g} more."
     parts.append(f"{total} A slip that the grader recognises is charged once, on one line.")
     if outline.accepted:
         parts += ["### Also accepted", "Any mix of these earns full marks, if you keep to it."]

@@ -82,13 +82,18 @@ def _where_it_shows(
 ) -> tuple[str, ExerciseResult]:
     """Some mistakes change nothing except under a convention, such as a zero start."""
     catalogue = engine.catalogues[exercise]
-    contexts = [example for each in _conventions(catalogue) for example in catalogue.examples[each]]
+    contexts = [
+        example
+        for each, examples in catalogue.examples.items()
+        if isinstance(each, Convention) and each is not spelling.variation
+        for example in examples
+    ]
     plain = catalogue.text([spelling]) or ""
     result = engine.grade_code(exercise, plain)
     texts = (catalogue.text([spelling, context]) for context in contexts)
     for text in filter(None, texts) if result.score == result.max_score else ():
         in_context = engine.grade_code(exercise, text)
-        if in_context.mistakes == [spelling.variation.id]:
+        if spelling.variation.id in in_context.mistakes:
             return text, in_context
     return plain, result
 

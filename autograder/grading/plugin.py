@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from autograder.grading.catalogue import Catalogue, load_catalogues
 from autograder.grading.work import Work
@@ -25,6 +25,7 @@ def configure(conftest: str) -> None:
         deadline=None,
         derandomize=True,
         max_examples=25,
+        phases=[Phase.explicit, Phase.generate, Phase.shrink],
         print_blob=False,
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),

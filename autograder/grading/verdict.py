@@ -40,7 +40,10 @@ def grade_exercise(
     ]
     faults: list[Fault] = []
     if lost == rubric.lines.keys() and all(_is_unwritten(found.error) for found in findings):
-        says, hint = "This exercise was not attempted.", "Start with the first method of the stub."
+        says, hint = (
+            "This exercise was not attempted.",
+            "Replace each `raise` in the stub with your code.",
+        )
         faults = [Fault(list(rubric.lines), "", [NamedMistake(NOT_ATTEMPTED, says, hint)])]
     else:
         for finding in findings:

@@ -324,7 +324,7 @@ def report(exercise: str, namespace: Namespace) -> Report:
     states = [result.state for result in results]
     passes = states.count(State.PASSED)
     if passes == len(results):
-        verdict = f"all {passes} self-checks pass. The grader tries more cases than these."
+        verdict = f"{passes} of {passes} self-checks pass. The grader tries more cases than these."
         return Report(True, _details(results), f"{exercise}: {verdict}")
     if not passes and State.FAILED not in states:
         if State.NOT_STARTED in states:

@@ -11,7 +11,8 @@ CONVENTIONS = [
         says="Any starting weights that depend only on `seed` and the number of features: zeros, "
         "a constant, or numbers from any seeded generator.",
         costs=["update"],
-        follows={START: "np.array(observed['start'])"},
+        # The draws matter only when `any-order` is off: SGD's orders come from this generator next.
+        follows={START: "np.array(observed['start'])\nrng.normal(size=observed.get('draws', 0))"},
         edits=[
             {START: "np.zeros(X.shape[1] + 1)"},
             {START: "np.append(0, rng.normal(0, 0.1, X.shape[1]))"},

@@ -258,7 +258,7 @@ def colab_export():
 
 @right
 def helper_module():
-    notebook = answered(**{name: "from my_models import *" for name in EXERCISES})
+    notebook = answered(**dict.fromkeys(EXERCISES, "from my_models import *"))
     hostile = b"raise SystemExit('this must never be imported')"
     models = "\n".join(map(solution, EXERCISES)).encode()
     return {

@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from autograder.suite import Mismatch, Plot, Series, part_of, points
 
 import limits_probes as probes
+
 from .compare import call, require_same, require_shape, same, side_by_side
 from .strategies import measurements, splits
 

@@ -7,6 +7,7 @@ from hypothesis import example, given, settings
 from autograder.suite import Plot, Series, part_of, points
 
 import limits_probes as probes
+
 from .compare import call, compare, require_same
 from .strategies import RARE_SHAPES, measurements, tables
 

@@ -7,9 +7,10 @@ from hypothesis import example, given, settings
 
 from autograder.suite import part_of, points
 
+from limits_xor import CORNERS, XOR
+
 from .compare import compare
 from .strategies import corner_rows
-from limits_xor import CORNERS, XOR
 
 XOR_AND_OPPOSITE = [XOR, [-label for label in XOR]]
 SEPARABLE = [list(y) for y in product([-1, 1], repeat=4) if list(y) not in XOR_AND_OPPOSITE]

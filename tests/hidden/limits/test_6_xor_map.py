@@ -7,8 +7,9 @@ import pytest
 
 from autograder.suite import Mismatch, StudentError, Table, points, show
 
-from .compare import call, require_same
 from limits_xor import CORNERS, XOR, features_problem, rescaled, separates_xor
+
+from .compare import call, require_same
 
 ALL = [0, 1, 2, 3]
 

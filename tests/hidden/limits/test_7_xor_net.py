@@ -2,8 +2,9 @@
 
 from autograder.suite import Mismatch, Table, points, show
 
-from .compare import call
 from limits_xor import CORNERS, XOR, network_problem, run_network, separates_xor, unit
+
+from .compare import call
 
 # Other rules for a unit, by the mistake of designing a network for them.
 MISREADINGS = {

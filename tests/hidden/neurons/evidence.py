@@ -54,7 +54,7 @@ def first_difference(learner, case):
         row = first_where(len(case["y"]), lambda count: not same(*weights(rows(count))))
         part = rows(row)
         x, label = show(case["X"][row - 1]), case["y"][row - 1]
-        when = f"Fitting one epoch on more and more of the rows, it is row {row} (x = {x}, y = {label})"
+        when = f"Fitting ever more rows for one epoch, it is row {row} (x = {x}, y = {label})"
         earlier = weights(rows(row - 1))[1] if row > 1 else earlier
     yield step_table(f"{when} that first makes a difference", earlier, *weights(part))
 

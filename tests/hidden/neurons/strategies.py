@@ -4,11 +4,14 @@ ties really happen, and a student can follow the failing case on paper."""
 from functools import cache
 
 import numpy as np
+from hypothesis import settings
 from hypothesis import strategies as st
 
 SEEDS = st.sampled_from([42, 0])
 LABELS = st.sampled_from([1, -1])
 WHOLE = st.sampled_from([1, 2, -1, -2, 3, 0, -3])
+WIDTHS = st.sampled_from([1, 2, 3, 2, 3])
+RATES = st.sampled_from([0.25, 0.125, 0.03125])
 
 
 def case_of(X, y, eta, n_epochs, seed=42):
@@ -18,35 +21,34 @@ def case_of(X, y, eta, n_epochs, seed=42):
 
 def stable(X, eta):
     """`eta`, halved until both Adalines converge on X, with `double-step` too."""
-    while eta * (1 + max(np.dot(row, row) for row in X)) > 1:
+    longest = np.square(X).sum(axis=1).max()
+    while eta * (1 + longest) > 1:
         eta /= 2
     return eta
 
 
+@cache
 def tables(n, d):
     return st.lists(st.lists(WHOLE, min_size=d, max_size=d), min_size=n, max_size=n)
 
 
 @st.composite
 def small_cases(draw, epochs):
-    n, d = draw(st.integers(1, 6)), draw(st.sampled_from([2, 2, 3, 1, 3]))
-    X, y = draw(tables(n, d)), draw(st.lists(LABELS, min_size=n, max_size=n))
-    eta = stable(X, draw(st.sampled_from([0.25, 0.125, 0.03125])))
-    return case_of(X, y, eta, draw(epochs), draw(SEEDS))
+    """Both classes, no row of zeros, and n ≠ d: rare shapes have a line of their own."""
+    n, d = draw(st.integers(2, 6)), draw(WIDTHS)
+    n += n == d
+    X = [row if any(row) else [1] * d for row in draw(tables(n, d))]
+    y = draw(st.lists(LABELS, min_size=n, max_size=n))
+    y[-1] = y[-1] if len(set(y)) == 2 else -y[-1]
+    return case_of(X, y, stable(X, draw(RATES)), draw(epochs), draw(SEEDS))
 
 
 def one_epoch():
-    """Both classes, and few enough rows to be ordinary: rare shapes have a line of their own."""
-    return small_cases(st.just(1)).filter(_is_ordinary)
+    return small_cases(st.just(1))
 
 
 def several_epochs():
-    return small_cases(st.integers(2, 5)).filter(_is_ordinary)
-
-
-def _is_ordinary(case):
-    X = np.array(case["X"])
-    return len(set(case["y"])) == 2 and X.shape[0] != X.shape[1] and X.any(axis=1).all()
+    return small_cases(st.integers(2, 5))
 
 
 def separable(rng, n, d, margin):
@@ -130,6 +132,7 @@ def _rare_shapes():
     ]
 
 
+EVERY_ONE = settings(max_examples=100)  # Enough to draw all of a fixed list.
 classics = st.deferred(lambda: st.sampled_from(_classics()))
 rare_shapes = st.deferred(lambda: st.sampled_from(_rare_shapes()))
 rare_streams = st.deferred(lambda: st.sampled_from([_rare_shapes()[i] for i in (0, 4, 6, 10, -1)]))
@@ -144,7 +147,7 @@ def shuffled_data(draw, n, d):
 @st.composite
 def weights_and_rows(draw, ties):
     """Weights and rows. Either no z is 0, or the first row's is."""
-    n, d = draw(st.integers(2, 5)), draw(st.sampled_from([2, 2, 3, 1, 3]))
+    n, d = draw(st.integers(2, 5)), draw(WIDTHS)
     X = np.array(draw(tables(n, d)), dtype=float)
     w = np.array(draw(st.lists(WHOLE.filter(bool), min_size=d, max_size=d)), dtype=float)
     b = -X[0] @ w if ties else draw(WHOLE) + 0.5

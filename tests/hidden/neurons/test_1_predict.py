@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from autograder.suite import Mismatch, StudentError, Table, part_of, points, show
 
 import neurons_probes as probes
+
 from .learner import Learner, same
 from .strategies import rare_rows, weights_and_rows
 

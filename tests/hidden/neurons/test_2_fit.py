@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from autograder.suite import Mismatch, part_of, points
 
 import neurons_probes as probes
+
 from . import evidence
 from .learner import Learner
-from .strategies import classics, one_epoch, random_data, rare_shapes, several_epochs
+from .strategies import EVERY_ONE, classics, one_epoch, random_data, rare_shapes, several_epochs
 
 
 def compare_weights(work, case):
@@ -55,6 +56,7 @@ def test_iris_and_xor(work, case):
 
 
 @points(perceptron=0.5, adaline=0.5, sgd=0.5, stage="training")
+@EVERY_ONE
 @given(case=rare_shapes)
 def test_shapes(work, case):
     """`fit` is right for any valid data: one row, one class, any width, hundreds of rows"""
@@ -96,6 +98,7 @@ def test_history_on_iris_and_xor(work, case):
 
 
 @part_of(test_history)
+@EVERY_ONE
 @given(case=rare_shapes)
 def test_history_on_rare_shapes(work, case):
     compare_history(work, case)

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 
 from autograder.suite import Mismatch, Table, part_of, points, show
 
+from neurons_order import ROWS, WIDTH
+
 from . import evidence
 from .learner import THREE_ROWS, Learner
 from .strategies import shuffled_data
 from .test_2_fit import test_history as history_line
-from neurons_order import ROWS, WIDTH
 
 IN_ORDER = list(range(ROWS))
 EPOCHS_BY_SEED = {42: (1, 2, 3, 13), 0: (1, 2)}
@@ -105,19 +106,24 @@ def test_shuffle(work):
 
 
 def replayable(learner, case):
-    """The case cut to the epochs whose orders can be read, and those orders."""
+    """The case cut to the epochs whose orders can be read, and what the reference needs to
+    follow them. That is None if there are none."""
     visits, orders = learner.visits(), []
     if not learner.work.comparable or visits.unshuffled_order() is None:
-        return case, orders
+        return case, None
     while len(orders) < case["n_epochs"] and (order := visits.order(len(orders) + 1, case["seed"])):
         orders.append(order)
     if len(orders) < case["n_epochs"]:
         orders = orders[:1]  # Orders that depend on `n_epochs` can be read from one epoch only.
     case = case | {"n_epochs": len(orders), "shuffle": True}
+    if not orders:
+        return case, None
     # If epochs are numbered from the last, a longer fit gains its extra order at the front.
-    backwards = orders[::-1]
-    fitting = (o for o in (orders, backwards) if o and learner.agrees(case, "weights", orders=o))
-    return case, next(fitting, orders)
+    guesses = [{"orders": each, "draws": WIDTH + 1} for each in (orders, orders[::-1])]
+    if not learner.work.accepts("any-order"):  # The start may have taken fewer random numbers.
+        guesses += [{"orders": orders, "draws": draws} for draws in (WIDTH, 0)]
+    fitting = (guess for guess in guesses if learner.agrees(case, "weights", **guess))
+    return case, next(fitting, guesses[0])
 
 
 @part_of(test_shuffle)
@@ -125,9 +131,9 @@ def replayable(learner, case):
 @given(case=shuffled_data(ROWS, WIDTH))
 def test_shuffled_fit_is_the_same_rule(work, case):
     learner = Learner(work)
-    case, orders = replayable(learner, case)
-    if orders and not learner.agrees(case, "weights", orders=orders):
-        got, expected = learner.fit(case), learner.expected_fit(case, orders=orders)
+    case, observed = replayable(learner, case)
+    if observed and not learner.agrees(case, "weights", **observed):
+        got, expected = learner.fit(case), learner.expected_fit(case, **observed)
         rows = {"yours": got["weights"], "expected": expected["weights"]}
         raise Mismatch(
             "For the order that your own shuffle chose, the weights are not the expected ones.",
@@ -142,11 +148,11 @@ def test_history_when_shuffled(work, case):
     if work.exercise != "sgd":
         return
     learner = Learner(work)
-    case, orders = replayable(learner, case)
-    if not orders or not learner.agrees(case, "weights", orders=orders):
+    case, observed = replayable(learner, case)
+    if not observed or not learner.agrees(case, "weights", **observed):
         return  # The shuffle's own line is charged for that.
-    if not learner.agrees(case, "history", orders=orders):
+    if not learner.agrees(case, "history", **observed):
         raise Mismatch(
             "With `shuffle=True`, `losses_` does not hold the expected values.",
-            lambda: evidence.history_table(learner, case, orders=orders),
+            lambda: evidence.history_table(learner, case, **observed),
         )

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from autograder.suite import Mismatch, part_of, points, show
 
 import neurons_probes as probes
+
 from . import evidence
 from .learner import Learner, same
 from .strategies import rare_streams, several_epochs

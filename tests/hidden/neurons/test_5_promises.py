@@ -8,8 +8,9 @@ from hypothesis import given
 from autograder.suite import Mismatch, StudentError, Table, part_of, points, show
 
 import neurons_probes as probes
+
 from .learner import Learner, same
-from .strategies import rare_shapes
+from .strategies import EVERY_ONE, rare_shapes
 
 TWO_BY_FIVE = {
     "X": [[1.0, 2.0], [-2.0, 1.0], [3.0, -1.0], [0.0, -2.0], [-1.0, -1.0]],
@@ -58,6 +59,7 @@ def test_returns_self(work, case):
 
 
 @part_of(test_returns_self)
+@EVERY_ONE
 @given(case=rare_shapes)
 def test_returns_self_on_rare_shapes(work, case):
     trainings = any_fit(Learner(work), case)
@@ -73,6 +75,7 @@ def test_keeps_inputs(work, case):
 
 
 @part_of(test_keeps_inputs)
+@EVERY_ONE
 @given(case=rare_shapes)
 def test_keeps_inputs_on_rare_shapes(work, case):
     trainings = any_fit(Learner(work), case)

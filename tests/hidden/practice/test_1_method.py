@@ -4,9 +4,10 @@ import numpy as np
 
 from autograder.suite import Mismatch, Plot, Series, points
 
+from practice_probes import same_models
+
 from .measures import GOOD
 from .training import Training
-from practice_probes import same_models
 
 FEATURE_LEAKS = {"spam": "test-messages-in-vocabulary", "tuning": "test-rows-in-search"}
 

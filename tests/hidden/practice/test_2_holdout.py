@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from autograder.suite import Mismatch, Table, part_of, points
 
 import practice_probes as probes
+
 from .measures import report
 from .training import ALPHA, Training
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from autograder.suite import Mismatch, Table, points, show
 
 import practice_probes as probes
+
 from .measures import accuracy, agrees, usable
 from .training import Training
 

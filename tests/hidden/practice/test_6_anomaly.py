@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from autograder.suite import Mismatch, Plot, Series, StudentError, Table, points, show
 
 import practice_probes as probes
-from .measures import GOOD, agrees, balanced_accuracy, usable
 from practice_data import SENSORS, Machine
+
+from .measures import GOOD, agrees, balanced_accuracy, usable
 
 MACHINES = (
     Machine((55.0, 620.0, 1.5), (2.0, 30.0, 0.1), fault=(3.0, -9.0, 0.0)),

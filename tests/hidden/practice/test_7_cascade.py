@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from autograder.suite import Mismatch, Table, part_of, points, show
 
 import practice_probes as probes
-from .measures import balanced_accuracy
 from practice_data import digit_split
+
+from .measures import balanced_accuracy
 
 GOOD_FOR_DIGITS = 0.7
 CLASSES = (3, 5, 8, 9)

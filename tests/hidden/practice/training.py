@@ -7,6 +7,7 @@ import numpy as np
 from autograder.suite import Mismatch, Table, show
 
 import practice_probes as probes
+
 from .measures import GOOD, agrees, balanced_accuracy, usable
 from .problems import mail, measurements, opposite
 

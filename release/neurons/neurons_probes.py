@@ -170,6 +170,12 @@ def outputs(
     return values
 
 
+def fit_then_predict(cls: type, case: Case, X: Any) -> tuple[Weights, list[float]]:
+    model = build(cls, case)
+    weights = _train(model, "fit", case)["weights"]
+    return weights, numbers(model.predict(np.array(X, dtype=float)), "The result of `predict`")
+
+
 def _one_row(call: Callable[[Any], Any], row: Any, what: str) -> float:
     try:
         return numbers(call(row), what, 1)[0]

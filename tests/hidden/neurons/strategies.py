@@ -125,17 +125,23 @@ def _rare_shapes():
         # The losses settle long before the last epoch. No line fits, so the perceptron never does.
         case_of([[1], [-1], [1]], [1, -1, -1], 0.25, 130),
         case_of([[1, 0], [-1, 0], [0, 1]], [1, -1, 1], 0.25, 40, seed=0),
-        case_of(*noisy(rng, 523, 3), 0.01, 1),
+        case_of(*noisy(rng, 1031, 3), 0.01, 1),
         # Hundreds of easy rows, and then one that needs an update.
         case_of([*[[2, 1], [-1, -2]] * 140, [3, 1]], [*[1, -1] * 140, -1], 0.0625, 1),
         case_of(*noisy(rng, 131, 2), 0.02, 2, seed=7),
     ]
 
 
+def _rare_streams():
+    # From a zero start, the first pass leaves the bias at exactly 0, or else the weights.
+    back_to_zero = [case_of([[1], [-1]], [1, -1], 0.5, 1), case_of([[0, 0]], [1], 0.25, 1)]
+    return [*back_to_zero, *(_rare_shapes()[number] for number in (0, 4, 6, 10, -1))]
+
+
 EVERY_ONE = settings(max_examples=100)  # Enough to draw all of a fixed list.
 classics = st.deferred(lambda: st.sampled_from(_classics()))
 rare_shapes = st.deferred(lambda: st.sampled_from(_rare_shapes()))
-rare_streams = st.deferred(lambda: st.sampled_from([_rare_shapes()[i] for i in (0, 4, 6, 10, -1)]))
+rare_streams = st.deferred(lambda: st.sampled_from(_rare_streams()))
 
 
 @st.composite
@@ -156,7 +162,7 @@ def weights_and_rows(draw, ties):
 
 def _rare_rows():
     rng = np.random.default_rng(1)
-    shapes = [(1, 1), (1, 2), (1, 3), (2, 2), (3, 3), (2, 70), (523, 2)]
+    shapes = [(1, 1), (1, 2), (1, 3), (2, 2), (3, 3), (2, 70), (1031, 2)]
     # Products have five decimals, so a sixth in the bias keeps every z clear of 0.
     cases = [(rng.normal(size=d + 1).round(3), noisy(rng, n, d)[0]) for n, d in shapes]
     cases = [([round(w[0] + 5e-6, 6), *w[1:]], X) for w, X in cases]

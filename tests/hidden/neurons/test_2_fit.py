@@ -1,13 +1,14 @@
 """The weights and the history that `fit` ends with. SGD is unshuffled here."""
 
+import pytest
 from hypothesis import given, settings
 
-from autograder.suite import Mismatch, part_of, points
+from autograder.suite import Mismatch, StudentError, part_of, points, show
 
 import neurons_probes as probes
 
 from . import evidence
-from .learner import Learner
+from .learner import THREE_ROWS, Learner
 from .strategies import EVERY_ONE, classics, one_epoch, random_data, rare_shapes, several_epochs
 
 
@@ -61,6 +62,22 @@ def test_iris_and_xor(work, case):
 def test_shapes(work, case):
     """`fit` is right for any valid data: one row, one class, any width, hundreds of rows"""
     compare_weights(work, case)
+
+
+@part_of(test_shapes)
+@pytest.mark.parametrize("case", [THREE_ROWS | {"y": y} for y in ([1, -1, 1], [1] * 3, [-1] * 3)])
+def test_a_fitted_model_predicts_from_its_weights(work, case):
+    learner, X = Learner(work), [[90.5, 7.25], [-90.5, -7.25], [3.25, -80.5], [-3.25, 80.5]]
+    try:
+        weights, got = learner.run(probes.fit_then_predict, case, X)
+        when_set = learner.run(probes.outputs, "predict", weights, X, True)
+    except StudentError:
+        return  # Other lines are charged for a `fit` or a `predict` that raises.
+    if got != when_set and got != learner.run_reference(probes.outputs, "predict", weights, X):
+        raise Mismatch(
+            f"After `fit`, `predict` gives {show(got)} for {show(X)}, "
+            f"but `w_` = {show(weights[1:])} and `b_` = {show(weights[0])} give {show(when_set)}."
+        )
 
 
 def compare_history(work, case):

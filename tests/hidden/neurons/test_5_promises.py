@@ -101,6 +101,15 @@ def test_starts_afresh(work, case):
                 return
 
 
+@part_of(test_starts_afresh)
+@pytest.mark.parametrize("case", [TWO_BY_FIVE | {"X": [[*x, 1.5] for x in TWO_BY_FIVE["X"]]}])
+def test_a_second_fit_may_have_another_width(work, case):
+    learner = Learner(work)
+    case = learner.in_order(case)
+    if any_fit(learner, case):
+        learner.run(probes.train_in_steps, case, [("fit", OTHER), ("fit", case)])
+
+
 def why_fits_differ(learner, case):
     """What is carried over depends on the data seen in between. Unseeded chance does not."""
     flipped = OTHER | {"y": [-label for label in OTHER["y"]]}

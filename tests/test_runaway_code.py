@@ -16,7 +16,7 @@ IN_FIT = "self.losses_ = []"
 def impatient(pristine_course):
     course = Course(pristine_course)
     vars(course)["settings"] = Settings(
-        assignments={"neurons": AssignmentSettings(limits=Limits(cpu_seconds=0.5, memory_mb=256))}
+        assignments={"neurons": AssignmentSettings(limits=Limits(cpu_seconds=0.5, memory_mb=96))}
     )
     with start_workers(course.assignment("neurons"), Options(), 1) as crew:
         yield Grader(crew.workers)

@@ -14,7 +14,7 @@ _ticks = itertools.count()
 
 def install() -> None:
     """Unseeded generators and the time of day now advance from whatever `rewind` last set."""
-    seed, sleep = random.Random.seed, time.sleep
+    seed = random.Random.seed
 
     def urandom(size: int) -> bytes:
         return hashlib.shake_128(next(_ticks).to_bytes(8, "big")).digest(size)
@@ -32,7 +32,7 @@ def install() -> None:
         (random, "seed", steady_seed.__get__(vars(random)["_inst"])),
         (time, "time", seconds),
         (time, "time_ns", lambda: int(seconds() * 1e9)),
-        (time, "sleep", lambda _: sleep(0)),
+        (time, "sleep", lambda _: None),
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)

@@ -13,6 +13,8 @@ MAX_WRITTEN_BYTES = 512 * 2**20
 _POLL_SECONDS = 0.05
 _WALL_CLOCK_FACTOR = 100
 _ACCOUNT_FACTOR = 10
+# What the kernel spends, mostly on fresh memory, varies severalfold with the state of the machine.
+_KERNEL_WEIGHT = 0.25
 
 
 class Task(NamedTuple):
@@ -73,7 +75,8 @@ class Watchdog:
 def _cpu_seconds(process: psutil.Process) -> float:
     # On Windows a virtual environment's python.exe only launches the real interpreter.
     family = [process, *process.children()] if psutil.WINDOWS else [process]
-    return float(sum(sum(member.cpu_times()[:2]) for member in family))
+    times = [member.cpu_times() for member in family]
+    return float(sum(each.user + _KERNEL_WEIGHT * each.system for each in times))
 
 
 def _written_bytes(process: psutil.Process) -> int:

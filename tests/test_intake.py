@@ -100,6 +100,19 @@ def test_input_past_a_limit_is_refused(grader, make, cause):
     assert cause in result.notes[0]
 
 
+def test_an_archive_is_not_unpacked_past_its_stated_size(grader):
+    archive = bytearray(awkward.zipped({"neurons.ipynb": bytes(10**7)}))
+    size_field = archive.rindex(b"PK\1\2") + 24
+    archive[size_field : size_field + 4] = (10).to_bytes(4, "little")
+    assert "cannot be opened" in grader.files({"work.zip": bytes(archive)}).notes[0]
+
+
+def test_huge_text_cells_are_cut_not_refused(grader):
+    notebook = answered(written="```x\n" * 200_000)
+    notebook["cells"].append({"cell_type": "markdown", "source": "```x\n" * 200_000})
+    assert grader(notebook).score == 30
+
+
 SCRATCH = ["1 / 0", "def (", "input()", "%who", "!ls", "import os; os._exit(1)", "print(nothing)"]
 
 

@@ -108,8 +108,8 @@ def _sort_cell(
 
 
 def _unfenced(text: str) -> str:
-    blocks = re.findall(r"^ *(?:```|~~~).*\n((?:.*\n)*?) *(?:```|~~~) *$", text, re.M)
-    return "\n".join(blocks) if blocks else text
+    blocks = re.split(r"(?m)^ *(?:```|~~~).*$", text)[1::2]
+    return "\n".join(blocks).lstrip("\n") if blocks else text
 
 
 def _imported_exercises(source: str, handout: Handout) -> list[str]:

@@ -70,7 +70,7 @@ def _kind(name: str, content: bytes) -> str | None:
     if suffixes[-1:] == [".py"] or suffixes[-2:] == [".py", ".txt"]:
         return "script"
     if suffixes[-1:] == [".ipynb"]:
-        is_code = re.search(rb"^(?:class|def) \w+.*:\s*$", content, re.M) and start[:1] != b"<"
+        is_code = re.search(rb"^(?:class|def) \w.*: *\r?$", content, re.M) and start[:1] != b"<"
         return "script" if is_code else "notebook"
     return None
 
@@ -111,7 +111,7 @@ def _is_script(answers: Answers) -> bool:
 
 
 def _imports(answers: Answers, module: Answers) -> bool:
-    pattern = rf"^\s*(?:from|import|%run)\b.*\b{re.escape(PurePosixPath(module.file).stem)}\b"
+    pattern = rf"^[ \t]*(?:from|import|%run)\b.*\b{re.escape(PurePosixPath(module.file).stem)}\b"
     sources = (code.cell.source for code in answers.code)
     return answers is not module and any(re.search(pattern, text, re.M) for text in sources)
 

@@ -1,4 +1,4 @@
-"""Sizes past which a submission is refused. The manual states them; keep it in step."""
+"""Sizes past which a submission is refused. docs/safety.md states them; keep it in step."""
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TOTAL_BYTES = 200 * 2**20
@@ -6,6 +6,8 @@ MAX_TOTAL_BYTES = 200 * 2**20
 MAX_FILES = 2000
 MAX_CELLS = 2000
 MAX_SOURCE_CHARACTERS = 2_000_000
+MAX_TEXT_CHARACTERS = 100_000
+"""What is read of one text cell."""
 MAX_HELPER_BYTES = 20 * 2**20
 
 

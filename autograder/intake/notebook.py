@@ -7,7 +7,12 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.intake.limits import MAX_CELLS, MAX_SOURCE_CHARACTERS, Unreadable
+from autograder.intake.limits import (
+    MAX_CELLS,
+    MAX_SOURCE_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+    Unreadable,
+)
 from autograder.intake.upload import printable
 
 
@@ -59,9 +64,11 @@ def check_length(name: str, characters: int) -> None:
 def _cell(raw: dict[str, Any]) -> Cell:
     kind = raw.get("cell_type")
     metadata = raw.get("metadata")
+    is_text, source = kind in ("markdown", "heading", "raw"), raw.get("source", raw.get("input"))
     return Cell(
-        kind="markdown" if kind in ("markdown", "heading", "raw") else "code",
-        source=text_of(raw.get("source", raw.get("input"))),
+        kind="markdown" if is_text else "code",
+        # A pasted image can be megabytes of text, and is no reason to refuse the work.
+        source=text_of(source)[: MAX_TEXT_CHARACTERS if is_text else None],
         grade_id=text_of(_field(_field(metadata, "nbgrader"), "grade_id")),
         cell_id=text_of(raw.get("id") or _field(metadata, "id")),
         outputs=[output for output in _list(raw.get("outputs")) if isinstance(output, dict)],

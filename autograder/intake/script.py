@@ -5,7 +5,7 @@ import re
 import warnings
 
 from autograder.intake.handout import Handout
-from autograder.intake.limits import Unreadable
+from autograder.intake.limits import MAX_SOURCE_CHARACTERS, Unreadable
 
 _MAX_REPAIRS = 100
 _COLAB_CELL_MAGIC = re.compile(
@@ -18,7 +18,7 @@ def runnable_code(name: str, text: str, handout: Handout, notes: list[str]) -> s
     """The script without the handout's demonstrations, and without what Python cannot parse."""
     text = _COLAB_CELL_MAGIC.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), text)
     lines = text.split("\n")
-    for _ in range(_MAX_REPAIRS):
+    for _ in range(min(_MAX_REPAIRS, 2 * MAX_SOURCE_CHARACTERS // len(text))):  # Each parses anew.
         try:
             with warnings.catch_warnings(action="ignore"):
                 statements = ast.parse("\n".join(lines)).body

@@ -16,6 +16,7 @@ from autograder.intake.limits import MAX_FILES, Allowance, Unreadable
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages", "venv"}
 _ARCHIVE_DEPTH = 2
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 class Upload(msgspec.Struct):
@@ -92,21 +93,29 @@ def expand_archives(files: Files, notes: list[str]) -> Files:
 
 
 def read_archive(name: str, content: bytes, notes: list[str], allowance: Allowance) -> Files:
-    """zipfile reads no further than a member's stated size, so stated sizes can be trusted."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             wanted = {}
             for member in archive.infolist():
                 path = member_path(member)
                 if path is None:
+                    allowance.spend(name, 0)
                     notes.append(f"{member.filename} in {name} leads outside it: not followed.")
                 elif not (member.is_dir() or any(map(is_clutter, path.parts))):
                     allowance.spend(f"{path} in {name}", member.file_size)
                     wanted[str(path)] = member
-            return {path: archive.read(member) for path, member in wanted.items()}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as error:
+            return {path: read_member(archive, member) for path, member in wanted.items()}
+    except ARCHIVE_ERRORS as error:
         notes.append(f"The archive {name} cannot be opened: {error}.")
         return {}
+
+
+def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Never unpacks more than the stated size, which zipfile can promise only for these methods."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is packed by a method whose output cannot be limited")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
 
 
 def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath, PureWindowsPath
@@ -11,7 +10,14 @@ from pathlib import PurePosixPath, PureWindowsPath
 from autograder.errors import CourseError
 from autograder.files import Files
 from autograder.intake.limits import Allowance, Unreadable
-from autograder.intake.upload import SECRET, TIMESTAMP, is_clutter, member_path
+from autograder.intake.upload import (
+    ARCHIVE_ERRORS,
+    SECRET,
+    TIMESTAMP,
+    is_clutter,
+    member_path,
+    read_member,
+)
 from autograder.lms.people import Person, split_name
 
 MAX_ENTRIES = 200_000
@@ -126,7 +132,7 @@ def _screen(parcel: Parcel) -> None:
         if path.parts[0].casefold() in (TIMESTAMP, SECRET):
             continue  # nbgrader would take it for the exchange's own record.
         try:
-            _require_safe(path, member)
+            _require_safe(path)
             allowance.spend(name, member.file_size)
         except Unreadable as refusal:
             parcel.problems.append(f"Left out {member.filename}: {refusal}")
@@ -135,7 +141,7 @@ def _screen(parcel: Parcel) -> None:
     parcel.members = list(kept.items())
 
 
-def _require_safe(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
+def _require_safe(path: PurePosixPath) -> None:
     too_long = any(len(part.encode()) > _MAX_NAME_BYTES for part in path.parts)
     if (
         PureWindowsPath(path).anchor
@@ -144,8 +150,6 @@ def _require_safe(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
         or "\0" in str(path)
     ):
         raise Unreadable("its name cannot be used.")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Unreadable("it is packed by a method whose output cannot be limited.")
 
 
 def unpack(archive: zipfile.ZipFile, parcel: Parcel) -> Files:
@@ -156,8 +160,7 @@ def unpack(archive: zipfile.ZipFile, parcel: Parcel) -> Files:
         try:
             if name in folders:
                 raise ValueError("a folder has the same name")
-            with archive.open(member) as stream:
-                files[name] = stream.read(member.file_size + 1)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as why:
+            files[name] = read_member(archive, member)
+        except ARCHIVE_ERRORS as why:
             parcel.problems.append(f"Left out {member.filename}: {why}.")
     return files

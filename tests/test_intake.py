@@ -38,6 +38,7 @@ def test_unreadable_work_names_its_cause(grader, cause):
         ("answer_copied_and_fixed_below", "perceptron is in several cells"),
         ("answer_moved_and_original_deleted", "The answer cell of sgd is gone"),
         ("locked_cells_edited", "the instructor's cells count"),
+        ("later_cells_overwrite_names", "It gave `sum` another value"),
         ("metadata_gone", "found by content"),
         ("answers_turned_into_text", "saved as text"),
         ("failing_scratch_cells", "ZeroDivisionError"),

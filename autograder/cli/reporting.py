@@ -11,7 +11,6 @@ from autograder.cli.common import (
     AssignmentName,
     Commands,
     Jobs,
-    OptionalAssignment,
     Unconfined,
     find,
     progress_bar,
@@ -68,7 +67,9 @@ def feedback(
 
 
 def export(
-    assignment: OptionalAssignment = None,
+    assignment: Annotated[
+        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="If left out, all that have work.")
+    ] = None,
     format: Annotated[Format, typer.Option(help="Who will read the file.")] = Format.csv,
     to: Annotated[
         Path | None,
@@ -103,6 +104,8 @@ def export(
     from autograder.reports.export import assignment_rows, write_csv, write_table
 
     assignments = Course.here().assignments(assignment)
+    if not assignment:
+        assignments = [each for each in assignments if each.students_with_work()] or assignments
     if format is Format.csv:
         if into or column or scale:
             raise typer.BadParameter("--into, --column and --scale need --format canvas or moodle.")

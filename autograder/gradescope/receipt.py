@@ -16,8 +16,7 @@ def receipt(assignment: Assignment, submission: Path) -> list[str]:
     if answers is None:
         raise Unreadable("No file was sent.")
     lines = [f"Your file {answers.file} was read.", *answers.notes]
-    worked = {name for code in answers.code if code.role != "stub" for name in code.exercises}
-    blank = [name for name in handout.stubs if name not in worked]
+    blank = [name for name in handout.stubs if name not in answers.attempted]
     blank += [name for name, text in answers.written.items() if not text]
     if blank:
         lines.append(f"It has no answer for: {', '.join(blank)}. Did you save before uploading?")

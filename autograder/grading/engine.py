@@ -167,7 +167,7 @@ def _cell_notes(answers: Answers, session: Session) -> list[str]:
         code = answers.code[index - 1]
         if code.role != "locked":
             place = problem.where if problem.where.startswith(code.label) else code.label
-            notes.append(f"Dropped what failed in {place}. {as_sentence(problem)}")
+            notes.append(f"Dropped a statement in {place}. {as_sentence(problem)}")
     return notes[:_NOTED_CELL_PROBLEMS]
 
 

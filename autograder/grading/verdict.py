@@ -88,6 +88,8 @@ def _fault(finding: Finding, trial: Trial, explain: bool, problem: wire.Raised |
         if undefined and problem:
             raised = problem
             fault.message = f"The answer's cell fails. {as_sentence(problem)}"
+        elif raised.kind == "NameError" and problem and problem.kind == "ModuleNotFoundError":
+            fault.message = f"The grader lacks a package that you import. {problem.message}."
         fault.where, fault.code = raised.where, raised.code
     else:
         fault.message = str(error).strip()[:1000] or "The result is not the expected one."

@@ -32,8 +32,12 @@ class Answers:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def attempted(self) -> set[str]:
+        return {name for code in self.code if code.role != "stub" for name in code.exercises}
+
+    @property
     def has_work(self) -> bool:
-        return any(code.exercises and code.role != "stub" for code in self.code)
+        return bool(self.attempted)
 
     @property
     def is_this_assignment(self) -> bool:
@@ -126,8 +130,6 @@ def _joined(cells: list[Cell], stub: Cell) -> str:
 def _set_written(answers: Answers, texts: dict[str, str], handout: Handout) -> None:
     for key, text in texts.items():
         answers.written[key] = "" if squeeze(text) == squeeze(handout.written[key].source) else text
-    if lost := [key for key in handout.written if key not in texts]:
-        answers.notes.append(f"Found no written answer for: {', '.join(lost)}.")
 
 
 def _damage(cells: list[Cell], answers: Answers, handout: Handout) -> list[str]:

@@ -39,6 +39,12 @@ def read_answers(upload: Upload, handout: Handout) -> Answers | None:
     rivals = [other.file for other in candidates if other.has_work and _is_rival(other, chosen)]
     if rivals:
         notes.append(f"Passed over {', '.join(rivals)}.")
+    essays = [other for other in candidates if any(other.written.values())]
+    if len(essays) == 1 and not any(chosen.written.values()):
+        chosen.written = essays[0].written
+        notes.append(f"Took the written answers from {essays[0].file}.")
+    if lost := [key for key in handout.written if key not in chosen.written]:
+        notes.append(f"Found no written answer for: {', '.join(lost)}.")
     chosen.helpers = _helpers(own, chosen.file, notes)
     chosen.notes = notes + problems + chosen.notes
     return chosen
@@ -91,6 +97,7 @@ def _choose(candidates: list[Answers], handout: Handout) -> Answers | None:
 
 
 def _only_one(group: list[Answers], handout: Handout) -> Answers:
+    group = [one for one in group if not any(one.attempted < other.attempted for other in group)]
     wanted = PurePosixPath(handout.name).stem.lower()
     named = [answers for answers in group if PurePosixPath(answers.file).stem.lower() == wanted]
     group = [answers for answers in named if answers.file == handout.name] or named or group

@@ -8,7 +8,10 @@ goes on. After any other failure, the rest of the cell may only define names tha
 import __future__
 
 import ast
+import contextlib
 import linecache
+import re
+import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from autograder.sandbox import wire
 from autograder.sandbox.interpreter import CELL_PREFIX, describe
+from autograder.sandbox.overwrites import Overwrites
 
 _WORKED_AT_HOME = (NameError, ImportError, OSError, EOFError)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -41,13 +45,12 @@ class CellRunner:
         self._flags = 0
 
     def run(self, program: wire.Program) -> None:
-        self._graded_names = program.graded_names
-        self._shadowed: dict[str, tuple[object, object]] = {}
+        self._overwrites = Overwrites(self._namespace, program.graded_names)
         for index, cell in enumerate(program.cells):
             self._run_cell(index, cell)
-        for name, (own, imported) in self._shadowed.items():
-            if self._namespace.get(name) is imported:
-                self._namespace[name] = own
+        for name, index in self._overwrites.undo().items():
+            undone = wire.Raised("", f"It gave `{name}` another value, which was undone.")
+            self._report(wire.Progress(index, raised=undone))
 
     def _run_cell(self, index: int, cell: wire.Cell) -> None:
         self._index, self._statement, self._label = index, 0, cell.label
@@ -62,7 +65,7 @@ class CellRunner:
         file = f"{CELL_PREFIX}{label}>"
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         statements: list[ast.stmt] = []
-        self._attempt(lambda: statements.extend(_parse(source, file).body))
+        self._attempt(_parse_into, statements, source, file)
         for statement in statements:
             if self._wanted(statement):
                 self._attempt(self._execute, statement, file)
@@ -84,18 +87,10 @@ class CellRunner:
         module = ast.Module([statement], type_ignores=[])
         code = compile(module, file, "exec", self._flags, dont_inherit=True)
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
-        before = {name: self._namespace.get(name) for name in self._graded_names}
-        exec(code, self._namespace)
-        if isinstance(statement, ast.ImportFrom):
-            self._remember_shadowed(before, statement.module or "")
-
-    def _remember_shadowed(self, before: dict[str, Any], module: str) -> None:
-        """Importing a library's class to compare with must not hide the student's namesake."""
-        package = module.partition(".")[0]
-        if not (Path(package).is_dir() or Path(f"{package}.py").exists()):
-            for name, own in before.items():
-                if own is not None and self._namespace[name] is not own:
-                    self._shadowed[name] = (own, self._namespace[name])
+        try:
+            exec(code, self._namespace)
+        finally:
+            self._overwrites.observe(statement, self._index)
 
     def _wanted(self, statement: ast.stmt) -> bool:
         if isinstance(statement, _IMPORTS):
@@ -119,17 +114,32 @@ class CellRunner:
             with Path(line.split()[-1]).open("a" if "-a" in line.split() else "w") as file:
                 file.write(body)
 
-    def run_line_magic(self, name: str, line: str) -> None:
-        if name == "time":
-            self._run_source(line, f"{self._label} (after %time)")
-        elif name == "run":
+    def run_line_magic(self, name: str, line: str) -> Any:
+        if name == "time" and line.strip():
+            caller, is_expression = sys._getframe(1), isinstance(ast.parse(line).body[0], ast.Expr)
+            code = compile(line, "<timed>", "eval" if is_expression else "exec")
+            return eval(code, caller.f_globals, caller.f_locals)
+        if name == "run":
             script = Path(line.split()[-1].strip("'\"")).with_suffix(".py")
             self._run_source(script.read_text(encoding="utf-8-sig"), script.name)
+        return None
 
     def system(self, *_: object, **__: object) -> list[str]:
         return []
 
     getoutput = magic = system
+
+
+def _parse_into(statements: list[ast.stmt], source: str, file: str) -> None:
+    """Raises on a syntax error, but first keeps the whole statements above it."""
+    try:
+        statements += _parse(source, file).body
+    except SyntaxError as error:
+        above = source.split("\n")[: error.lineno or 0]
+        starts = [number for number, line in enumerate(above) if re.match(r"[^\s#]", line)]
+        with contextlib.suppress(SyntaxError):
+            statements += _parse("\n".join(above[: max(starts, default=0)]), file).body
+        raise
 
 
 def _parse(source: str, file: str) -> ast.Module:

@@ -79,6 +79,7 @@ def test_exercise(exercise: str, notebook: Notebook, capsys: pytest.CaptureFixtu
     report = selfcheck.report(exercise, notebook.namespace)
     text = report.details + report.verdict
     if not report.passed:
+        text = f"{report.verdict}\n{report.details}"  # pytest's summary quotes the first line.
         if exercise in notebook.errors:
             text = f"The cell stopped with an error. {notebook.errors[exercise]}\n{text}"
         pytest.fail(text, pytrace=False)

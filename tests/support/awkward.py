@@ -179,6 +179,36 @@ def compares_with_scikit_learn(notebook, cells):
 
 
 @damaged
+def later_cells_overwrite_names(notebook, cells):
+    cell(notebook, "adaline")["source"] = edited("adaline", "errors.sum()", "sum(errors)")
+    cells += map(code_cell, ["sum = 0", "Perceptron = Perceptron(eta=0.1)", "n, np = 3, 4"])
+
+
+@damaged
+def syntax_error_below_an_answer(notebook, cells):
+    cell(notebook, "sgd")["source"] = solution("sgd") + "\nprint(AdalineSGD().fit("
+
+
+@damaged
+def timed_line_in_a_method(notebook, cells):
+    cell(notebook, "adaline")["source"] = edited(
+        "adaline", "self.losses_.app", "%time self.losses_.app"
+    )
+
+
+@right
+def code_in_a_script_and_words_in_the_notebook():
+    words = answered(**{name: cell(blank(), name)["source"] for name in EXERCISES})
+    return {NAME: as_bytes(words), "code.py": "\n".join(map(solution, EXERCISES)).encode()}
+
+
+@right
+def finished_copy_beside_a_half_done_original():
+    half = answered(sgd=cell(blank(), "sgd")["source"])
+    return {NAME: as_bytes(half), "neurons_final.ipynb": as_bytes(answered())}
+
+
+@damaged
 def prints_and_warnings(notebook, cells):
     noisy = "print(X, 'x' * 20_000); np.float64(1) / 0; updates += 1"
     cell(notebook, "perceptron")["source"] = edited("perceptron", "updates += 1", noisy)

@@ -100,7 +100,8 @@ def boundaries(learner):
         if size := np.hypot(*w):
             nearest, along = -b * np.array(w) / size**2, np.array([-w[1], w[0]]) / size
             ends = np.array([nearest - 10 * along, nearest + 10 * along])
-            lines.append(Series(who, *ends.T.tolist(), who))
+            label = who if np.ptp(np.sign(X @ w + b)) else f"{who}: all rows on one side"
+            lines.append(Series(label, *ends.T.tolist(), who))
     if lines:
         axes = ("sepal length (standardised)", "petal length (standardised)")
         yield Plot("Both boundaries on Iris", *axes, species + lines)

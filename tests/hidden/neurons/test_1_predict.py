@@ -52,7 +52,8 @@ def differing_rows(case, got, expected):
         for x, a, e in zip(case["X"], got, expected, strict=True)
         if not same([a], [e])
     ]
-    return Table("The rows that differ", ["x", "z", "yours", "expected"], rows[:4])
+    distinct = [row for number, row in enumerate(rows) if row not in rows[:number]]
+    return Table("The rows that differ", ["x", "z", "yours", "expected"], distinct[:4])
 
 
 @points(perceptron=1, adaline=1, sgd=0.5)

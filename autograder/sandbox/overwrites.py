@@ -14,8 +14,7 @@ from typing import Any
 class Overwrites:
     def __init__(self, namespace: dict[str, Any], graded_names: list[str]) -> None:
         self._namespace, self._graded = namespace, set(graded_names)
-        self._called = set(graded_names)
-        self._dotted: set[str] = set()
+        self._definitions: list[ast.stmt] = []
         self._usable: dict[str, Any] = {}
         """The last module or callable that each name held."""
         self._cells: dict[str, int] = {}
@@ -24,14 +23,11 @@ class Overwrites:
     def observe(self, statement: ast.stmt, cell: int) -> None:
         """Call it after each top-level statement."""
         if isinstance(statement, ast.ClassDef | ast.FunctionDef):
-            for node in ast.walk(statement):
-                if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                    self._called.add(node.func.id)
-                elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                    self._dotted.add(node.value.id)
+            self._definitions.append(statement)
         from_library = isinstance(statement, ast.ImportFrom) and not _is_own(statement.module or "")
         for name, value in list(self._namespace.items()):
-            if value is self._usable.get(name) or value is self._borrowed.get(name, self):
+            known = (self._usable.get(name, self), self._borrowed.get(name, self))
+            if name.startswith("__") or any(value is each for each in known):
                 continue
             if from_library and name in self._graded and name in self._usable:
                 self._borrowed[name] = value
@@ -46,10 +42,19 @@ class Overwrites:
         restored = {}
         for name, cell in self._cells.items():
             earlier = self._usable.get(name, getattr(builtins, name, None))
-            needed = name in (self._dotted if isinstance(earlier, ModuleType) else self._called)
-            if earlier is not None and needed and self._namespace.get(name) is not earlier:
+            changed = earlier is not None and self._namespace.get(name) is not earlier
+            if changed and self._is_needed(name, earlier):
                 self._namespace[name], restored[name] = earlier, cell
         return restored
+
+    def _is_needed(self, name: str, earlier: object) -> bool:
+        """Whether a class or function uses the name as what it was: a module, or a callable."""
+        kind, part = (
+            (ast.Attribute, "value") if isinstance(earlier, ModuleType) else (ast.Call, "func")
+        )
+        nodes = (node for definition in self._definitions for node in ast.walk(definition))
+        uses = (getattr(node, part) for node in nodes if isinstance(node, kind))
+        return name in self._graded or any(getattr(use, "id", None) == name for use in uses)
 
 
 def _is_own(module: str) -> bool:

@@ -8,7 +8,7 @@ lines are lost and no name is given.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, combinations, product
+from itertools import combinations, product
 
 from autograder.files import digest
 from autograder.grading.catalogue import Reading, Spelling, is_free_choice, spoiler
@@ -19,6 +19,7 @@ from autograder.grading.variations import Mistake, Variation
 from autograder.sandbox.session import Stopped
 
 _SPELLINGS_IN_PAIRS = 3
+_MANY_SPELLINGS = 20
 
 
 @dataclass
@@ -96,9 +97,24 @@ class Judge:
             for pair in product(first[:_SPELLINGS_IN_PAIRS], second[:_SPELLINGS_IN_PAIRS])
         )
         reaching = list(dict.fromkeys([(), tuple(self._known)]))
-        for new in chain(*[singles, pairs][:depth]):
-            for carried, mix in product(reaching, mixes):
+        for group in [singles, pairs][:depth]:
+            if group is pairs and len(singles) > _MANY_SPELLINGS and self._fails_rarely(stage):
+                return
+            for new, carried, mix in product(group, reaching, mixes):
                 yield (*mix, *carried, *new), new
+
+    def _fails_rarely(self, stage: Stage) -> bool:
+        """Two known mistakes at once would show on many cases, so the search can be spared."""
+        _, outcomes = self._kindest(stage)
+        return 10 * sum(bool(outcome.error) for outcome in outcomes.values()) < len(outcomes)
+
+    def _kindest(self, stage: Stage) -> tuple[Reading, dict[Check, Outcome]]:
+        """The reading that loses least among those that suppose no new mistake."""
+        tried = [
+            (reading, {check: self._outcome(check, reading) for check in stage.checks})
+            for reading, _ in self._readings(stage, depth=0)
+        ]
+        return min(tried, key=lambda pair: self._loss(pair[1]))
 
     def _convention_mixes(self, stage: Stage) -> list[Reading]:
         open_ones = [
@@ -202,12 +218,8 @@ class Judge:
                     )
 
     def _give_up(self, stage: Stage) -> None:
-        """Lose the lines that fail under the kindest reading that supposes no new mistake."""
-        tried = [
-            (reading, {check: self._outcome(check, reading) for check in stage.checks})
-            for reading, _ in self._readings(stage, depth=0)
-        ]
-        reading, outcomes = min(tried, key=lambda pair: self._loss(pair[1]))
+        """Lose the lines that fail, and name nothing that a test did not see for itself."""
+        reading, outcomes = self._kindest(stage)
         self._conventions = self._conventions_of(reading)
         self._faulty.add(stage.name)
         self._unexplained.add(stage.name)

@@ -3,6 +3,7 @@
 Suites and solutions are loaded only here, so an edit is never hidden by a stale import.
 """
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -57,6 +58,8 @@ def _serve(
         engine = Engine(assignment, sandboxes)
     except Exception as error:
         engine = CourseError(describe_failure(error, assignment))
+    gc.freeze()  # The libraries and stored cases need never be searched for garbage.
+    gc.set_threshold(20_000)
     while True:
         job, arguments = pickle.load(requests)
         reply: object = engine

@@ -18,6 +18,8 @@ def same(got, expected):
         return False
     if not math.isfinite(sum(expected)):  # Only a mistake's steps overflow.
         return not math.isfinite(sum(got))
+    if got == expected:
+        return True
     margin = 1e-12 + 1e-6 * max(map(abs, expected), default=0)
     return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
 
@@ -45,7 +47,11 @@ class Learner:
         return start
 
     def fit(self, case):
-        return self.run(probes.fit, self.in_order(case), self.history)
+        # Several tests read each fit. Keeping the case keeps its id from being used again.
+        def find():
+            return case, self.run(probes.fit, self.in_order(case), self.history)
+
+        return self.work.once(id(case), find)[1]
 
     def expected_fit(self, case, **observed):
         case = self.in_order(case)

@@ -23,7 +23,7 @@ def make_class(assignment, size):
 
 
 def _neurons(size):
-    """24 independently written styles. Every other notebook has saved plots, and one in ten has an
+    """Independently written styles. Every other notebook has saved plots, and one in ten has an
     experiment of its own. Endless loops are left out: they would cost the peers 30 s each."""
     rng, samples = random.Random(0), list(corpus.samples())
     right = [sample for sample in samples if not sample.exercise]

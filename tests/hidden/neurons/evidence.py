@@ -102,6 +102,8 @@ def boundaries(learner):
             ends = np.array([nearest - 10 * along, nearest + 10 * along])
             label = who if np.ptp(np.sign(X @ w + b)) else f"{who}: all rows on one side"
             lines.append(Series(label, *ends.T.tolist(), who))
+        else:
+            lines.append(Series(f"{who}: no line, as w = 0", [], [], who))
     if lines:
         axes = ("sepal length (standardised)", "petal length (standardised)")
         yield Plot("Both boundaries on Iris", *axes, species + lines)

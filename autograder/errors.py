@@ -8,7 +8,9 @@ class ClusterError(CourseError):
 
 def require_format(found: object, known: int, what: str) -> None:
     """Refuse stored data that a later release wrote, rather than misread it."""
-    if found != known:
+    if type(found) is not int or found < 1:
+        raise CourseError(f"{what} has the format {found!r}. Write it as {known}, without quotes.")
+    if found > known:
         raise CourseError(
             f"{what} has format {found}, but this release reads format {known}. "
             "Upgrade perceptron-autograder."

@@ -170,8 +170,8 @@ def test_bad_settings_name_their_cause(run, course, settings, cause):
 
 def test_results_of_a_later_format_are_refused_not_misread(graded, course):
     with sqlite3.connect(course / "gradebook.db") as database:
-        database.execute("UPDATE autograder_result SET format = 2")
-    assert "has format 2" in graded("grade", "neurons", status=1).stderr
+        database.execute("UPDATE autograder_result SET format = 99")
+    assert "has format 99" in graded("grade", "neurons", status=1).stderr
 
 
 def test_build_keeps_an_edit_to_a_generated_cell(run, course):

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from autograder.course.submissions import parse_timestamp
 from autograder.errors import CourseError, require_format
@@ -15,11 +16,13 @@ from autograder.files import write_atomically
 from autograder.intake.upload import TIMESTAMP, read_upload
 
 FILE_NAME = ".receipt.json"
-FORMAT = 1
+FORMAT = 2
 
 
 class Receipt(msgspec.Struct):
     format: int = FORMAT
+    student: str = ""
+    """Whom the work was collected for. It tells a copied or renamed folder from the original."""
     time: datetime | None = None
     """When it was handed in, by the instructor's word. It overrides everything else."""
     system: str | None = None
@@ -28,6 +31,10 @@ class Receipt(msgspec.Struct):
     """Canvas's verdict."""
     listed: datetime | None = None
     """The time in Moodle's worksheet, on the instructor's clock."""
+    draft: bool = False
+    """Moodle's worksheet says that the student never pressed Submit."""
+    arrived: datetime | None = None
+    """When the files last changed in the exchange, by the file system's own clock."""
     content: str = ""
     """A digest of the files as downloaded, so that a repeat spares the instructor's repairs."""
     serial: int = 0
@@ -50,7 +57,7 @@ def read_receipt(folder: Path) -> Receipt:
 
 
 def write_receipt(folder: Path, receipt: Receipt) -> None:
-    write_atomically(folder / FILE_NAME, msgspec.json.encode(receipt))
+    write_atomically(folder / FILE_NAME, msgspec.json.encode(replace(receipt, format=FORMAT)))
 
 
 def exchange_time(folder: Path) -> datetime | None:

@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2
 NOT_ATTEMPTED = "not-attempted"
 
-Status = Literal["graded", "unreadable", "missing", "grader-error"]
+Status = Literal["graded", "held", "unreadable", "missing", "grader-error"]
 
 
 class Table(Struct):
@@ -62,12 +62,23 @@ class LineScore(Struct):
     max_score: float
 
 
+class Hold(Struct):
+    """Why an exercise's score may not be the work's due, in sentences for the instructor."""
+
+    reason: str
+    remedy: str
+    retry: bool = False
+    """The cause lies in the machine, so the next `grade` tries again though nothing changed."""
+
+
 class ExerciseResult(Struct):
     score: float
     max_score: float
     mistakes: list[str]
     lines: list[LineScore]
     faults: list[Fault]
+    hold: Hold | None = None
+    """With a hold, `score` is only what could be shown so far, and the result has no total."""
 
 
 class Result(Struct):
@@ -80,3 +91,5 @@ class Result(Struct):
     """A digest of each answer that was found, by its cell's id; "" for a blank written answer."""
     upload: str = ""
     """A digest of the files that were sent."""
+    basis: str = ""
+    """A digest of the suite, solutions, handout and settings that it was computed from."""

@@ -7,12 +7,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
 from autograder import settings
 from autograder.errors import CourseError
 from autograder.files import Files, read_tree
 
 PACKAGE = Path(__file__).resolve().parent
 CASES_FILE = "cases.json"
+NBGRADER_CONFIG = "nbgrader_config.py"
+_FIXED_LAYOUT = {
+    "source_directory": "source",
+    "release_directory": "release",
+    "directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,9 @@ class Course:
         """The course that holds the working directory."""
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / settings.FILE_NAME).is_file():
-                return cls(folder.resolve())
+                course = cls(folder.resolve())
+                _ = course.nbgrader_config  # Raises if the folders are not where the kit looks.
+                return course
         raise CourseError(
             f"This is not a course folder: it has no {settings.FILE_NAME}. "
             "Change to one, or make one with `autograder init DIR`."
@@ -37,6 +48,38 @@ class Course:
     @cached_property
     def settings(self) -> settings.Settings:
         return settings.read_settings(self.root)
+
+    @cached_property
+    def nbgrader_config(self) -> Config:
+        """Read without importing nbgrader, which is slow. Copy it before changing it."""
+        try:
+            config: Config = PyFileConfigLoader(NBGRADER_CONFIG, str(self.root)).load_config()
+        except Exception as error:
+            raise CourseError(f"{NBGRADER_CONFIG} cannot be read: {error}") from error
+        for name, fixed in _FIXED_LAYOUT.items():
+            if Path(config.CourseDirectory.get(name, fixed)) != Path(fixed):
+                raise CourseError(
+                    f"{NBGRADER_CONFIG} changes CourseDirectory.{name}, which the kit needs to be "
+                    f"{fixed!r}. Remove that line."
+                )
+        return config
+
+    @property
+    def database_url(self) -> str:
+        configured = self.nbgrader_config.CourseDirectory.get("db_url")
+        return str(configured or f"sqlite:///{self.root / 'gradebook.db'}")
+
+    @property
+    def id(self) -> str:
+        return str(self.nbgrader_config.CourseDirectory.get("course_id", ""))
+
+    def folder(self, step: str) -> Path:
+        """nbgrader's `submitted`, `autograded` or `feedback`, by the name that this course uses."""
+        return self.root / str(self.nbgrader_config.CourseDirectory.get(f"{step}_directory", step))
+
+    def shown(self, path: Path) -> str:
+        """The path as the instructor knows it."""
+        return Path(os.path.relpath(path, self.root)).as_posix()
 
     def assignment_names(self) -> list[str]:
         """The assignments that this kit grades: those with a notebook and a hidden suite."""
@@ -88,13 +131,13 @@ class Assignment:
         return self.course.settings.assignments.get(self.name, settings.AssignmentSettings())
 
     def submitted(self, student: str) -> Path:
-        return self.course.root / "submitted" / student / self.name
+        return self.course.folder("submitted") / student / self.name
 
     def autograded(self, student: str) -> Path:
-        return self.course.root / "autograded" / student / self.name
+        return self.course.folder("autograded") / student / self.name
 
     def feedback(self, student: str) -> Path:
-        return self.course.root / "feedback" / student / self.name
+        return self.course.folder("feedback") / student / self.name
 
     def replaced(self, student: str) -> Path:
         return self.course.root / "replaced" / student / self.name
@@ -114,7 +157,7 @@ class Assignment:
         return path.read_bytes()
 
     def students_with_work(self) -> list[str]:
-        folder = self.course.root / "submitted"
+        folder = self.course.folder("submitted")
         names = sorted(path.name for path in folder.glob("[!.]*"))
         return [name for name in names if os.path.lexists(self.submitted(name))]
 

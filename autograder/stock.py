@@ -14,16 +14,17 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader import plugins
 from nbgrader.converters import NbGraderException
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 
-from autograder.course.config import database_url
 from autograder.course.crew import Options
+from autograder.course.finality import read_grades, refresh_grades
 from autograder.course.grade import grade_class
-from autograder.course.marks import settle
 from autograder.course.register import register
-from autograder.errors import CourseError
+from autograder.errors import CourseError, named
 from autograder.layout import Assignment, Course
-from autograder.reports.export import Row, assignment_rows, write_csv
-from autograder.reports.feedback import write_feedback
+from autograder.reports.export import Row, grade_rows, write_csv
+from autograder.reports.feedback import NO_PAGES, write_feedback
+from autograder.reports.page_files import has_current_page, remove_pages
 
 
 def _take_over(converter: Any, action: Callable[[Any, Assignment, list[str]], None]) -> None:
@@ -38,8 +39,8 @@ def _take_over(converter: Any, action: Callable[[Any, Assignment, list[str]], No
         for folder in [folder for folder in converter.assignments if Path(folder).name in ours]:
             del converter.assignments[folder]
         try:
-            if names and converter.coursedir.db_url != database_url(course):
-                raise CourseError("Set the gradebook's address in nbgrader_config.py, not here.")
+            if names:
+                _require_same_places(converter.coursedir, course)
             for assignment in map(course.assignment, names):
                 action(converter, assignment, _chosen_students(converter.coursedir, assignment))
         except CourseError as error:
@@ -50,10 +51,22 @@ def _take_over(converter: Any, action: Callable[[Any, Assignment, list[str]], No
     converter.convert_notebooks = convert_notebooks
 
 
+def _require_same_places(coursedir: Any, course: Course) -> None:
+    steps = ("submitted", "autograded", "feedback")
+    moved = (course.root / getattr(coursedir, f"{s}_directory") != course.folder(s) for s in steps)
+    if any(moved) or coursedir.db_url != course.database_url:
+        raise CourseError("Set the gradebook and the folders in nbgrader_config.py, not here.")
+
+
 def _chosen_students(coursedir: Any, assignment: Assignment) -> list[str]:
-    wanted, excluded = coursedir.student_id, coursedir.student_id_exclude.split(",")
-    students = (student for student in assignment.students_with_work() if student not in excluded)
-    return [student for student in students if student == wanted or fnmatchcase(student, wanted)]
+    return [
+        student for student in assignment.students_with_work() if _is_chosen(coursedir, student)
+    ]
+
+
+def _is_chosen(coursedir: Any, student: str) -> bool:
+    wanted, excluded = coursedir.student_id or "*", coursedir.student_id_exclude.split(",")
+    return student not in excluded and (student == wanted or fnmatchcase(student, wanted))
 
 
 def _grade(converter: Any, assignment: Assignment, students: list[str]) -> None:
@@ -69,10 +82,12 @@ def _grade(converter: Any, assignment: Assignment, students: list[str]) -> None:
 
 
 def _feedback(converter: Any, assignment: Assignment, students: list[str]) -> None:
-    settle(assignment)
+    refresh_grades(assignment)
     pages, warnings = write_feedback(assignment, Options(), students)
     for warning in warnings:
         converter.log.warning(warning)
+    if not pages:
+        raise CourseError(NO_PAGES)
     converter.log.info("Wrote %d feedback page(s) for %s", len(pages), assignment.name)
 
 
@@ -96,6 +111,25 @@ def before_generating(notebooks: list[str], **_: str) -> None:
             register(assignment, path.read_bytes(), {})
 
 
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    """Hands back no page that shows another grade than the student has now."""
+
+    def copy_files(self) -> None:
+        course, name = Course(Path(self.coursedir.root).resolve()), self.coursedir.assignment_id
+        outdated = []
+        for assignment in (Assignment(course, name),) if name in course.assignment_names() else ():
+            for grade in read_grades(assignment):
+                chosen = _is_chosen(self.coursedir, grade.student)
+                if chosen and not has_current_page(assignment, grade):
+                    outdated += [grade.student] if remove_pages(assignment, grade.student) else []
+        super().copy_files()
+        if outdated:
+            self.fail(
+                f"The pages of {named(outdated)} were older than their grades, so they were "
+                "removed rather than released. Generate the feedback again."
+            )
+
+
 class ExportPlugin(plugins.ExportPlugin):
     """As nbgrader's own, except that fields are quoted and work without a grade is not a 0."""
 
@@ -106,7 +140,8 @@ class ExportPlugin(plugins.ExportPlugin):
             if self.assignment and assignment.name not in map(str, self.assignment):
                 continue
             if assignment.name in course.assignment_names():
-                rows += assignment_rows(course.assignment(assignment.name), unfinished=True)
+                ours = course.assignment(assignment.name)
+                rows += grade_rows(ours, refresh_grades(ours), unfinished=True)
             else:
                 rows += [_plain_row(assignment, student) for student in gradebook.students]
         chosen = [

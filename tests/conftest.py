@@ -1,6 +1,8 @@
 """Fixtures for the kit's own tests. They use real courses, processes, nbgrader and a browser."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -9,6 +11,7 @@ from autograder.course.crew import Options, start_workers
 from autograder.course.register import register
 from autograder.layout import Course
 
+from support import quiz
 from support.commands import Commands
 from support.grading import Grader
 
@@ -30,6 +33,11 @@ def pristine_course(tmp_path_factory):
 def course(pristine_course, tmp_path):
     """The folder of a new course that has only `neurons`, built."""
     return shutil.copytree(pristine_course, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def pristine_quiz(tmp_path_factory):
+    return quiz.create(tmp_path_factory.mktemp("pristine") / "course")
 
 
 @pytest.fixture
@@ -57,3 +65,22 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=found)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def mount(tmp_path):
+    """`mount(*arguments)` mounts something on a new folder until the test ends. It needs root."""
+    folder = tmp_path / "mounted"
+    folder.mkdir()
+
+    def mount_here(*arguments):
+        subprocess.run(["mount", *arguments, folder], check=True)
+        return folder
+
+    yield mount_here
+    subprocess.run(["umount", "--lazy", folder], check=False)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("root") and os.geteuid() != 0:
+        pytest.skip("It needs root")

@@ -8,17 +8,16 @@ import pytest
 from autograder.course import rulings, times
 from autograder.course.crew import Options
 from autograder.course.exchange import run_exchange
+from autograder.course.finality import refresh_grades
 from autograder.course.grade import grade_class
-from autograder.course.marks import settle
 from autograder.course.register import open_gradebook
 from autograder.errors import CourseError
-from autograder.files import write_tree
 from autograder.layout import Course
 from autograder.lms.collect import collect
-from autograder.reports.export import assignment_rows
 
 from support import notebooks
 from support.commands import Commands
+from support.exchange import into_exchange
 from support.lms import (
     RIGHT,
     WORKSHEET,
@@ -78,9 +77,8 @@ def test_spans():
 
 def submit(assignment, student, time, notebook, claimed=None):
     """Leaves what `nbgrader submit` would have left at that time."""
-    name = f"{student}+neurons+{time}:00.000000 UTC+x"
     files = {"neurons.ipynb": notebook, "timestamp.txt": f"{claimed or time}:00 UTC".encode()}
-    write_tree(assignment.course.root / "exchange/perceptrons/inbound" / name, files)
+    into_exchange(assignment, student, time, files)
 
 
 def collect_and_grade(assignment):
@@ -120,7 +118,7 @@ def neurons(graded, tmp_path):
 
 
 def scores(assignment):
-    return {row["student_id"]: row["score"] for row in assignment_rows(assignment, False)}
+    return {grade.student: grade.exported_score() for grade in refresh_grades(assignment)}
 
 
 def in_nbgrader(assignment, student):
@@ -237,8 +235,8 @@ def test_a_worksheets_time_goes_to_the_work_that_it_describes(course, tmp_path):
     def bring(content, worksheet):
         archive = content and write_zip(tmp_path / "all.zip", {moodle_name(501): content})
         problems = " ".join(collect(neurons, archive, worksheet).problems)
-        marks = settle(neurons)[0]
-        return marks.days_late, marks.undecided, problems
+        marks = refresh_grades(neurons)[0]
+        return marks.days_late, marks.awaits("late-undecided"), problems
 
     assert bring("first", None) == (0, True, "")
     after_collection = write_text(tmp_path / "again.csv", WORKSHEET.replace("2020", "2999"))

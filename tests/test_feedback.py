@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autograder.course.marks import read_marks
+from autograder.course.finality import read_grades
 from autograder.course.register import open_gradebook
 from autograder.layout import Course
 
@@ -107,7 +107,7 @@ def test_each_lost_line_leads_to_its_own_fault(read):
 
 
 def test_the_costs_of_the_faults_add_up_to_what_was_lost(graded, read):
-    for marks in read_marks(graded):
+    for marks in read_grades(graded):
         if marks.result.status == "graded" and marks.student != "blank":
             costs = read(marks.student).locator(".summary .number").all_inner_texts()
             lost = marks.result.max_score - marks.result.score

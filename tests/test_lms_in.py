@@ -185,7 +185,7 @@ def test_roster_and_download_name_one_student(bring, neurons, name, roster, size
         assert bring(**step).problems == []
     everyone = marks_of(neurons).values()
     assert len(everyone) == size
-    assert [(m.first_name, m.last_name) for m in everyone if m.standing != "missing"] == [
+    assert [(m.first_name, m.last_name) for m in everyone if m.status != "missing"] == [
         ("Student", "001")
     ]
 

@@ -12,7 +12,7 @@ from autograder.files import read_tree
 from autograder.layout import Course
 from autograder.lms.collect import collect
 from autograder.lms.grades import Choices, grade_file
-from autograder.reports.export import assignment_rows, write_table
+from autograder.reports.export import write_table
 
 from support import notebooks
 from support.lms import (
@@ -21,6 +21,7 @@ from support.lms import (
     WORKSHEET,
     WRONG,
     mark_written,
+    marks_of,
     moodle_name,
     read_table,
     write_text,
@@ -108,7 +109,7 @@ def filled(mixed, tmp_path):
 
 
 def test_every_standing_is_told_apart(mixed, filled):
-    assert [(row["status"], row["score"]) for row in assignment_rows(mixed, False)] == [
+    assert [(m.status, m.exported_score()) for m in marks_of(mixed).values()] == [
         ("final", 40),
         ("final", 0),
         ("missing", None),

@@ -1,5 +1,6 @@
 """The class report, used in a real browser."""
 
+import os
 import shutil
 
 import pytest
@@ -171,7 +172,7 @@ def test_links_survive_a_move_and_none_is_dead(course, run, look):
     page.locator("#roll").get_by_role("link", name="no-bias").click()
     assert page.url.startswith(course.as_uri()) and page.inner_text(".score") == "27.5 / 40"
     shutil.rmtree(course / "feedback" / "no-bias")
-    assert "1 student(s) have no feedback page" in run("report", "neurons").stdout
+    assert "1 student(s) have no current feedback page" in run("report", "neurons").stdout
     assert look(course).get_by_role("link", name="no-bias", exact=True).count() == 0
 
 
@@ -213,8 +214,14 @@ def test_both_pages_account_for_lateness(course, run, look):
 
 def test_a_class_of_3000(course, run, look):
     with open_book(Course(course).assignment("neurons")) as book:
-        stored = book.stored()
-        results = [stored[student].result for student in ("right", "tie-1", "raises-1")]
+        stored, models = book.stored(), ("right", "tie-1", "raises-1")
+        results = [stored[student].result for student in models]
+        for n in range(2988):
+            shutil.copytree(
+                course / "submitted" / models[n % 3],
+                course / f"submitted/synthetic-{n}",
+                copy_function=os.link,
+            )
         Recorder(book).record(
             [Entry(f"synthetic-{n}", "", None, results[n % 3]) for n in range(2988)]
         )

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import Commands, Jobs, OptionalAssignment, progress_bar, say
+from autograder.cli.common import (
+    Commands,
+    Jobs,
+    OptionalAssignment,
+    build_and_tell,
+    progress_bar,
+    say,
+)
 
 
 def demo(
@@ -41,7 +48,7 @@ def build(
     from autograder.layout import Course
 
     for each in Course.here().assignments(assignment):
-        stale = build_assignment(each, check)
+        stale = build_assignment(each, check_only=True).stale if check else build_and_tell(each)
         if check and stale:
             raise CourseError(f"Out of date: {', '.join(stale)}. Run `autograder build`.")
         changes = f"{len(stale)} file(s) updated" if stale else "release/ is current"

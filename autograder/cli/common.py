@@ -1,15 +1,18 @@
 """Arguments and output that several commands share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.errors import named
+
 if TYPE_CHECKING:
     from autograder.layout import Assignment
 
+_LISTED = 30
 Commands = dict[str, Callable[..., None]]
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", show_default=False)]
 OptionalAssignment = Annotated[
@@ -30,6 +33,35 @@ def find(name: str) -> "Assignment":
     from autograder.layout import Course
 
     return Course.here().assignment(name)
+
+
+def build_and_tell(assignment: "Assignment") -> list[str]:
+    """Returns the files that were out of date."""
+    from autograder.course.build import build
+
+    built = build(assignment)
+    if tests := built.new_cases_for:
+        say(
+            f"{assignment.name}: drew new cases for {len(tests)} test(s), such as {tests[0]}. "
+            "Scores may move at the next `grade`."
+        )
+    return built.stale
+
+
+def say_some(lines: list[str], err: bool = False) -> None:
+    for line in lines[:_LISTED]:
+        say(line, err)
+    if len(lines) > _LISTED:
+        say(f"... and {len(lines) - _LISTED} more. `autograder export` lists every student.", err)
+
+
+def say_notices(notices: Mapping[str, list[str]], err: bool = True) -> None:
+    """Each sentence once, after the students to whom it applies."""
+    students: dict[str, list[str]] = {}
+    for student, sentences in notices.items():
+        for sentence in sentences:
+            students.setdefault(sentence, []).append(student)
+    say_some([f"{named(group)}: {sentence}" for sentence, group in students.items()], err)
 
 
 def say(text: str, err: bool = False) -> None:

@@ -10,12 +10,13 @@ from autograder.course.build import build
 from autograder.course.create import create_course
 from autograder.course.crew import Options, start_workers
 from autograder.course.exchange import run_exchange
+from autograder.course.finality import refresh_grades
 from autograder.course.grade import grade_class
 from autograder.course.register import open_gradebook
 from autograder.errors import CourseError
 from autograder.files import write_tree
 from autograder.layout import Assignment
-from autograder.reports.export import assignment_rows, write_csv
+from autograder.reports.export import grade_rows, write_csv
 from autograder.reports.feedback import write_feedback
 from autograder.reports.overview import write_report
 
@@ -51,7 +52,7 @@ def run_demo(folder: Path | None, students: int) -> None:
         pages, _ = write_feedback(assignment, _OWN_CODE, progress=progress)
     if _HAS_EXCHANGE:
         run_exchange(assignment, "ReleaseFeedback")
-    write_csv(course.root / "grades.csv", assignment_rows(assignment, unfinished=False))
+    write_csv(course.root / "grades.csv", grade_rows(assignment, refresh_grades(assignment)))
     report, _ = write_report(assignment)
     say("6. Wrote the feedback and the class report, and exported the grades\n\nOpen these:")
     shown = [pages[student] for student in list(work)[:2]]

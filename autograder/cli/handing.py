@@ -6,25 +6,33 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import AssignmentName, Commands, find, progress_bar, say
+from autograder.cli.common import (
+    AssignmentName,
+    Commands,
+    build_and_tell,
+    find,
+    progress_bar,
+    say,
+    say_notices,
+    say_some,
+)
 
 if TYPE_CHECKING:
+    from autograder.course.final_grade import FinalGrade
     from autograder.course.rulings import Ruling
     from autograder.layout import Assignment
 
 Student = Annotated[
     str, typer.Argument(metavar="STUDENT", help="An id, a login, an email address or a full name.")
 ]
-_LISTED = 30
 
 
 def release(assignment: AssignmentName) -> None:
     """Build the assignment, hand it out through nbgrader's exchange, and zip it for an LMS."""
-    from autograder.course.build import build
     from autograder.lms.outbox import pack_handout
 
     found = find(assignment)
-    build(found)
+    build_and_tell(found)
     say(f"Wrote {pack_handout(found)}, to upload to an LMS")
     if sys.platform != "win32":  # nbgrader has no exchange there.
         from autograder.course.exchange import run_exchange
@@ -57,12 +65,13 @@ def collect(
     from autograder.course.exchange import run_exchange
 
     exchange = run_exchange(find(assignment), "Collect", update=True)
-    for problem in exchange.problems:
-        say(problem, err=True)
+    say_some(exchange.problems, err=True)
     say(f"Collected {len(exchange.collected)} new or changed submission(s).")
 
 
 def _collect_files(assignment: "Assignment", download: Path | None, roster: Path | None) -> None:
+    from autograder.course.submissions import not_stored
+    from autograder.errors import CourseError
     from autograder.lms import collect as lms
 
     with progress_bar("Collecting") as progress:
@@ -78,6 +87,8 @@ def _collect_files(assignment: "Assignment", download: Path | None, roster: Path
             f"{done.system.title()} ({len(done.unchanged)} unchanged{late})."
         )
     say(f"{len(done.added)} student(s) are new to the gradebook.")
+    if done.failed:
+        raise CourseError(not_stored(done.failed))
 
 
 def deadline(
@@ -108,7 +119,7 @@ def deadline(
         say(f"Grace: {minutes:g} minute(s). Penalty: {policy.percent_per_day:g}% a late day.")
         for student, span in sorted(current.extensions.items()):
             say(f"Extension: {student}, until {show(current.due + span, current.zone)}")
-        say(f"{sum(marks.days_late > 0 for marks in late)} submission(s) are late by the clock.")
+        say(f"{sum(grade.days_late > 0 for grade in late)} submission(s) are late by the clock.")
     _tell_outcome(ruling)
 
 
@@ -156,24 +167,59 @@ def mark_on_time(
     _tell_outcome(ruling)
 
 
+def settle(
+    assignment: AssignmentName,
+    student: Annotated[
+        str | None, typer.Argument(metavar="[STUDENT]", help="If left out, list what waits.")
+    ] = None,
+    marks: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CELL=POINTS...]", help="CELL=auto removes a mark given by hand."),
+    ] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Decide alike for every student.")
+    ] = False,
+    scale: Annotated[
+        bool, typer.Option("--scale", help="Convert marks to their question's new points.")
+    ] = False,
+    by_arrival: Annotated[
+        bool, typer.Option("--by-arrival", help="Go by when files arrived, not by their stamp.")
+    ] = False,
+) -> None:
+    """Decide on a held grade: give new marks, or let what is in doubt stand as it is."""
+    from autograder.course import settle as settling
+    from autograder.course.finality import read_grades
+
+    found = find(assignment)
+    if student and everyone:
+        raise typer.BadParameter("Name a student or give --all, not both.")
+    if student or everyone:
+        answer = settling.Answer(marks or [], scale, by_arrival)
+        _tell_outcome(settling.settle(found, student, answer))
+    elif scale or by_arrival:
+        raise typer.BadParameter("Name a student, or give --all.")
+    else:
+        waiting = [(g, doubt) for g in read_grades(found) for doubt in g.doubts if doubt.question]
+        for grade, doubt in waiting:
+            say(f"{grade.student}: {doubt}")
+        say(f"{len({grade.student for grade, _ in waiting})} grade(s) wait for a decision.")
+
+
 def _tell_outcome(ruling: "Ruling") -> None:
     moved = [
-        f"Score moved: {student}: {ruling.before[student].score:g} -> {marks.score:g}"
-        for student, marks in ruling.after.items()
-        if marks.has_score and marks.score != ruling.before[student].score
+        f"Score moved: {student}: {_standing(ruling.before[student])} -> {_standing(grade)}"
+        for student, grade in ruling.after.items()
+        if student in ruling.before and _standing(grade) != _standing(ruling.before[student])
     ]
     say_some(moved)
     if moved:
         say("Run `feedback` and `export` again to pass the change on.")
-    concerned = [m for m in ruling.after.values() if ruling.student in ("", m.student)]
-    say_some([f"{m.student}: {notice}" for m in concerned for notice in m.notices], err=True)
+    concerned = (grade for grade in ruling.after.values() if ruling.student in ("", grade.student))
+    say_notices({grade.student: grade.notices for grade in concerned})
 
 
-def say_some(lines: list[str], err: bool = False) -> None:
-    for line in lines[:_LISTED]:
-        say(line, err)
-    if len(lines) > _LISTED:
-        say(f"... and {len(lines) - _LISTED} more. `autograder export` lists every student.", err)
+def _standing(grade: "FinalGrade") -> str:
+    return f"{grade.score:g}" if grade.has_score else grade.status
 
 
 COMMANDS: Commands = {
@@ -182,5 +228,6 @@ COMMANDS: Commands = {
     "deadline": deadline,
     "extend": extend,
     "handed-in": handed_in,
+    "settle": settle,
     "mark-on-time": mark_on_time,
 }

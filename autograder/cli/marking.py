@@ -14,6 +14,7 @@ from autograder.cli.common import (
     find,
     progress_bar,
     say,
+    say_notices,
 )
 
 if TYPE_CHECKING:
@@ -60,8 +61,7 @@ def summarise(run: "Run", lines: bool = True, err: bool = False) -> None:
     for student, scores in sorted(run.moved.items()):
         before, after = ("no score" if score is None else f"{score:g}" for score in scores)
         say(f"Score moved: {student}: {before} -> {after}", err)
-    for student, notices in run.notices.items():
-        say(f"{student}: {' '.join(notices)}", err)
+    say_notices(run.notices, err)
     counts = Counter(result.status for result in run.results.values())
     statuses = ", ".join(f"{count} {status}" for status, count in counts.items()) or "no students"
     say(f"Ran {len(run.redone)} new or changed submission(s). The class: {statuses}.", err)
@@ -108,7 +108,8 @@ def _print_details(submission: str, result: "Result") -> None:
     for note in result.notes:
         say(f"  Note: {note}")
     for name, exercise in result.exercises.items():
-        say(f"  {name}: {exercise.score:g}/{exercise.max_score:g}")
+        so_far = " so far" if exercise.hold else ""
+        say(f"  {name}: {exercise.score:g}/{exercise.max_score:g}{so_far}")
         for line in describe_exercise(exercise):
             say(f"    {line}")
 
@@ -118,7 +119,7 @@ def _print_json(submission: str, result: "Result") -> None:
 
     exercises = {
         name: {
-            "score": exercise.score,
+            "score": None if exercise.hold else exercise.score,
             "max_score": exercise.max_score,
             "mistakes": exercise.mistakes,
             "lines": {line.id: line.score for line in exercise.lines},

@@ -12,7 +12,7 @@ def report(assignment: AssignmentName) -> None:
     say(f"Wrote {path}")
     if unlinked:
         say(
-            f"{unlinked} student(s) have no feedback page to link to. "
+            f"{unlinked} student(s) have no current feedback page to link to. "
             f"Run `autograder feedback {found.name}`, then this command again."
         )
 

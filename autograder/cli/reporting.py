@@ -1,9 +1,10 @@
 """`feedback` and `export`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,18 +16,13 @@ from autograder.cli.common import (
     find,
     progress_bar,
     say,
+    say_notices,
+    say_some,
 )
-from autograder.cli.handing import say_some
+from autograder.errors import CourseError, named
 
-_NAMED = 10
-_REMEDIES = {
-    "missing": "Nothing was handed in; --missing-zero gives a 0.",
-    "unmarked": "Mark the written answers in the formgrader, or add --unfinished.",
-    "unreadable": "Repair the files and grade again, or mark the work by hand.",
-    "not-graded": "Run `autograder grade`.",
-    "grader-error": "Run `autograder grade` for the cause.",
-    "late-undecided": "See their notices, or add --unfinished.",
-}
+if TYPE_CHECKING:
+    from autograder.course.final_grade import FinalGrade
 
 
 class Format(StrEnum):
@@ -45,18 +41,22 @@ def feedback(
 ) -> None:
     """Write each student's feedback page into feedback/, and zip the pages for an LMS."""
     from autograder.course.crew import Options
-    from autograder.course.marks import settle
+    from autograder.course.finality import refresh_grades
     from autograder.lms.outbox import pack_feedback
-    from autograder.reports.feedback import write_feedback
+    from autograder.reports.feedback import NO_PAGES, write_feedback
+    from autograder.reports.page_files import feedback_page
 
     found = find(assignment)
+    everyone = refresh_grades(found)
     with progress_bar("Writing feedback") as progress:
         pages, warnings = write_feedback(found, Options(jobs, unconfined), progress=progress)
     zips, unpacked = pack_feedback(found, pages)
-    say_some([f"{m.student}: {notice}" for m in settle(found) for notice in m.notices], err=True)
-    for warning in warnings + unpacked:
-        say(warning, err=True)
-    say(f"Wrote {len(pages)} page(s), as feedback/STUDENT/{found.name}/{found.name}.html")
+    say_notices({grade.student: grade.notices for grade in everyone if grade.student in pages})
+    say_some(warnings + unpacked, err=True)
+    if not pages:
+        raise CourseError(NO_PAGES)
+    where = found.course.shown(feedback_page(found, "STUDENT"))
+    say(f"Wrote {len(pages)} page(s), as {where}")
     for path in zips:
         say(f"Wrote {path}, to upload")
     if release:
@@ -98,10 +98,11 @@ def export(
     ] = False,
 ) -> None:
     """Write the grades as a CSV file, plain or for Canvas or Moodle to import."""
+    from autograder.course.finality import refresh_grades
     from autograder.layout import Course
     from autograder.lms.grades import Choices, grade_file
     from autograder.lms.outbox import outbox
-    from autograder.reports.export import assignment_rows, write_csv, write_table
+    from autograder.reports.export import grade_rows, write_csv, write_table
 
     assignments = Course.here().assignments(assignment)
     if not assignment:
@@ -109,10 +110,17 @@ def export(
     if format is Format.csv:
         if into or column or scale:
             raise typer.BadParameter("--into, --column and --scale need --format canvas or moodle.")
-        rows = [r for each in assignments for r in assignment_rows(each, unfinished, missing_zero)]
+        grades, rows = {each: refresh_grades(each) for each in assignments}, []
+        for each, everyone in grades.items():
+            rows += grade_rows(each, everyone, unfinished, missing_zero)
         write_csv(to := to or Path("grades.csv"), rows)
         say(f"Wrote {len(rows)} row(s) to {to}")
-        _tell_gaps(rows)
+        for each, everyone in grades.items():
+            held_back = defaultdict(list)
+            for grade in everyone:
+                if grade.exported_score(unfinished, missing_zero) is None:
+                    held_back[str(grade.status)].append(grade.student)
+            _tell_gaps(each.name, held_back, everyone)
         return
     if len(assignments) != 1:
         raise typer.BadParameter(f"Name the assignment to export for {format.value.title()}.")
@@ -123,25 +131,20 @@ def export(
     made = grade_file(assignments[0], format, into, choices)
     write_table(to, made.table)
     say(f"Wrote {made.filled} grade(s) to {to}")
-    _tell_held_back(made.held_back)
-    notices = [f"{marks.student}: {notice}" for marks in made.everyone for notice in marks.notices]
-    say_some(made.problems + notices, err=True)
+    say_some(made.problems, err=True)
+    _tell_gaps(assignments[0].name, made.held_back, made.everyone)
 
 
-def _tell_gaps(rows: list[dict[str, object]]) -> None:
-    held_back = defaultdict(list)
-    for row in rows:
-        if row["score"] is None:
-            held_back[str(row["status"])].append(str(row["student_id"]))
-    _tell_held_back(held_back)
-    say_some([f"{row['student_id']}: {row['notices']}" for row in rows if row["notices"]], err=True)
-
-
-def _tell_held_back(held_back: dict[str, list[str]]) -> None:
+def _tell_gaps(
+    assignment: str, held_back: Mapping[str, list[str]], everyone: "list[FinalGrade]"
+) -> None:
+    remedies = {d.status.value: d.remedy for g in everyone for d in g.doubts if not d.is_notice}
     for reason, students in held_back.items():
-        named = ", ".join(students[:_NAMED]) + (", ..." if len(students) > _NAMED else "")
-        remedy = _REMEDIES.get(reason, "")
-        say(f"{len(students)} have no score: {reason} ({named}). {remedy}".strip())
+        count, remedy = len(students), remedies.get(reason, "")
+        say(
+            f"{count} have no score: {reason} ({named(students)}) in {assignment}. {remedy}".strip()
+        )
+    say_notices({grade.student: grade.notices for grade in everyone})
 
 
 COMMANDS: Commands = {"feedback": feedback, "export": export}

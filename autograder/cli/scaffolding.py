@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import AssignmentName, Commands, find, say
+from autograder.cli.common import AssignmentName, Commands, build_and_tell, find, say
 
 
 def new(
@@ -49,12 +49,11 @@ def gradescope(
     ] = None,
 ) -> None:
     """Build the autograder zip to upload to Gradescope, in outbox/."""
-    from autograder.course.build import build
     from autograder.gradescope.bundle import write_bundle
     from autograder.intake.handout import Handout
 
     found = find(assignment)
-    if build(found):
+    if build_and_tell(found):
         say(f"Rebuilt release/{found.name}. Give students this version.")
     path = write_bundle(found, packages or [])
     handout = Handout(found)

@@ -7,6 +7,7 @@ import copy
 import json
 import logging
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
-from autograder.course.config import nbgrader_config
 from autograder.course.lock import course_lock
 from autograder.course.register import register
 from autograder.course.rubric_text import rubric_markdown
@@ -32,8 +32,15 @@ _RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
 _RULES_FILE, _RULES_FORMAT = "rules.json", 1
 
 
-def build(assignment: Assignment, check_only: bool = False) -> list[str]:
-    """Returns the files that were out of date, as paths in the course."""
+@dataclass
+class Built:
+    stale: list[str]
+    """The files that were out of date, as paths in the course."""
+    new_cases_for: list[str]
+    """The tests for which cases were drawn."""
+
+
+def build(assignment: Assignment, check_only: bool = False) -> Built:
     root, name = assignment.course.root, assignment.name
     with course_lock(assignment.course):
         made, outline = _generate(assignment)
@@ -46,7 +53,7 @@ def build(assignment: Assignment, check_only: bool = False) -> list[str]:
                 write_atomically(root / path, made[path])
             for path in surplus:
                 (root / path).unlink()
-    return stale + surplus
+    return Built(stale + surplus, outline.new_cases.drawn_for if outline.new_cases else [])
 
 
 def _holds(path: Path, content: bytes) -> bool:
@@ -78,7 +85,7 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
         f"release/{name}", _released(assignment, source)
     )
     if outline.new_cases:
-        made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases
+        made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases.content
     return made, outline
 
 
@@ -129,7 +136,7 @@ def _released(assignment: Assignment, source: Files) -> Files:
     """What `nbgrader generate_assignment` makes of the source files."""
     with tempfile.TemporaryDirectory() as folder:
         write_tree(Path(folder, "source", assignment.name), source)
-        config = copy.deepcopy(nbgrader_config(assignment.course))
+        config = copy.deepcopy(assignment.course.nbgrader_config)
         config.CourseDirectory.update(root=folder, assignment_id=assignment.name)
         config.GenerateAssignment.update(no_database=True, pre_convert_hook=_nothing)
         generator = GenerateAssignment(coursedir=CourseDirectory(config=config), config=config)

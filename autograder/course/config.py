@@ -1,17 +1,10 @@
-"""nbgrader's configuration for a course. Reading it does not import nbgrader, which is slow."""
+"""What a course's `nbgrader_config.py` calls."""
 
 import os
 import sysconfig
-from functools import cache
 from pathlib import Path
 
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
-
-from autograder.errors import CourseError
-from autograder.layout import Course
-
-FILE_NAME = "nbgrader_config.py"
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -23,27 +16,9 @@ def configure(c: Config, config_file: str) -> None:
     c.GenerateFeedback.exporter_class = "autograder.stock.FeedbackExporter"
     c.GenerateAssignment.pre_convert_hook = "autograder.stock.before_generating"
     c.ExchangeFactory.collect = "autograder.course.exchange.Collect"
+    c.ExchangeFactory.release_feedback = "autograder.stock.ReleaseFeedback"
     c.ExportApp.plugin_class = "autograder.stock.ExportPlugin"
     # nbgrader runs `alembic` to create a gradebook, also from an environment that is not active.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = f"{scripts}{os.pathsep}{path}"
-
-
-@cache
-def nbgrader_config(course: Course) -> Config:
-    """Shared between callers: copy it before changing it."""
-    try:
-        config: Config = PyFileConfigLoader(FILE_NAME, str(course.root)).load_config()
-    except Exception as error:
-        raise CourseError(f"{FILE_NAME} cannot be read: {error}") from error
-    return config
-
-
-def database_url(course: Course) -> str:
-    configured = nbgrader_config(course).CourseDirectory.get("db_url")
-    return str(configured or f"sqlite:///{course.root / 'gradebook.db'}")
-
-
-def course_id(course: Course) -> str:
-    return str(nbgrader_config(course).CourseDirectory.get("course_id", ""))

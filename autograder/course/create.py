@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from autograder import settings
-from autograder.course import config
 from autograder.errors import CourseError
 from autograder.files import read_tree, write_tree
-from autograder.layout import PACKAGE, Course
+from autograder.layout import NBGRADER_CONFIG, PACKAGE, Course
 
 _FOLDERS = ("source", "release", "solutions", "tests/hidden")
 _PRIVATE = (
@@ -26,7 +25,7 @@ def create_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} exists and is not an empty folder. Choose another.")
     bundled = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
-    files = {name: (bundled / name).read_bytes() for name in (settings.FILE_NAME, config.FILE_NAME)}
+    files = {name: (bundled / name).read_bytes() for name in (settings.FILE_NAME, NBGRADER_CONFIG)}
     for name in _FOLDERS:
         files |= read_tree(bundled / name, bundled)
     files["pytest.ini"] = _PYTEST_INI.encode()

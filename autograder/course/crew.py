@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
-from autograder.files import write_atomically
 from autograder.grading.messages import Outline
 from autograder.grading.package import Package
 from autograder.grading.workers import OUTLINE, Workers, default_jobs
@@ -41,20 +40,20 @@ class Crew:
 
 @contextmanager
 def start_workers(assignment: Assignment, options: Options, workload: int) -> Iterator[Crew]:
-    """Raises `CourseError` if the suite is at fault. Cases that it lacks are drawn and stored."""
+    """Raises `CourseError` if the suite is at fault, or lacks stored cases."""
     package = Package.of(assignment)
     jobs = options.jobs or min(default_jobs(), 1 + workload // _SUBMISSIONS_PER_WORKER)
     with Workers(package, 1 if options.scheduler else min(jobs, max(workload, 1))) as workers:
         outline: Outline = workers.call(OUTLINE)
-        if outline.new_cases is None and not options.scheduler:
+        if outline.new_cases and (tests := outline.new_cases.drawn_for):
+            raise CourseError(
+                f"tests/hidden/{assignment.name}/{CASES_FILE} has no cases for {len(tests)} "
+                f"test(s) as they are now, such as {tests[0]}. Run `autograder build` to draw them."
+            )
+        if not options.scheduler:
             yield Crew(workers, outline, package)
             return
-    if outline.new_cases is None:
-        from autograder.grading.cluster import ClusterWorkers
+    from autograder.grading.cluster import ClusterWorkers
 
-        with ClusterWorkers(package, str(options.scheduler), options.unconfined) as cluster:
-            yield Crew(cluster, outline, package)
-        return
-    write_atomically(assignment.suite / CASES_FILE, outline.new_cases)
-    with start_workers(assignment, options, workload) as crew:
-        yield crew
+    with ClusterWorkers(package, options.scheduler, options.unconfined) as cluster:
+        yield Crew(cluster, outline, package)

@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 
 from autograder.course import times
-from autograder.course.config import nbgrader_config
 from autograder.course.gradebook import Book
 from autograder.course.receipt import Receipt, exchange_time, read_receipt
 from autograder.course.shelf import Shelf
 from autograder.course.submissions import replaced_folders
 from autograder.layout import Assignment
 
-_DAY = timedelta(days=1)
+_TIME_TO_COPY = timedelta(minutes=2)
+"""What a slow disk, or two clocks, may put between a timestamp and its files."""
 
 
 class Policy(msgspec.Struct):
@@ -39,6 +39,8 @@ class Arrival:
     """None if nothing tells."""
     days_late: int = 0
     """0 too if the time is not known."""
+    is_backdated: bool = False
+    """The files came well after their timestamp, and would be more days late than it makes them."""
 
 
 @dataclass
@@ -51,22 +53,28 @@ class Deadline:
     def zone(self) -> tzinfo | None:
         return times.find_zone(self.policy.zone) if self.policy.zone else None
 
+    @property
+    def charges(self) -> bool:
+        return bool(self.due and self.policy.percent_per_day)
+
     def due_for(self, student: str) -> datetime | None:
         return self.due and self.due + self.extensions.get(student, timedelta())
 
     def penalty(self, score: float, days_late: int) -> float:
         return round(max(0.0, score) * min(1.0, days_late * self.policy.percent_per_day / 100), 6)
 
-    def arrival(self, student: str, folder: Path, recorded: datetime | None = None) -> Arrival:
-        """`recorded` is the gradebook's time, for work whose folder is gone."""
-        receipt = read_receipt(folder)
+    def arrival(
+        self, student: str, folder: Path, receipt: Receipt, recorded: datetime | None = None
+    ) -> Arrival:
+        """`recorded` is the gradebook's time, for work that has no folder."""
         time = (receipt.time or self._time(folder, receipt)) if folder.exists() else recorded
         if not (due := self.due_for(student)):
             return Arrival(receipt, time, bool(receipt.marked_late) and not receipt.time)
         cutoff = due + self.policy.grace
         if time:
-            days = max(0, math.ceil((time - cutoff) / _DAY))
-            return Arrival(receipt, time, days > 0, days)
+            days, arrived = _days_begun(time - cutoff), receipt.time or receipt.arrived or time
+            backdated = arrived - time > _TIME_TO_COPY and _days_begun(arrived - cutoff) > days
+            return Arrival(receipt, time, days > 0, days, backdated)
         here_in_time = receipt.collected and receipt.collected <= cutoff
         return Arrival(receipt, None, False if here_in_time else receipt.marked_late)
 
@@ -82,14 +90,18 @@ class Deadline:
         if latest.late is False:
             return None
         for folder in reversed(replaced_folders(assignment, student)):
-            late = self.arrival(student, folder).late
+            late = self.arrival(student, folder, read_receipt(folder)).late
             if late is False or (late is None and latest.late):
                 return folder
         return None
 
 
+def _days_begun(span: timedelta) -> int:
+    return max(0, math.ceil(span / timedelta(days=1)))
+
+
 def read_deadline(assignment: Assignment, book: Book) -> Deadline:
-    method = nbgrader_config(assignment.course).LateSubmissionPlugin.get("penalty_method")
+    method = assignment.course.nbgrader_config.LateSubmissionPlugin.get("penalty_method")
     stock_policy = Policy(percent_per_day=100.0 if method == "zero" else 0.0)
     granted = {s: row.extension for s, row in book.submissions().items() if row.extension}
     policy = _POLICY.read(book).get(_WHOLE_CLASS, stock_policy)

@@ -3,10 +3,9 @@
 They are kept whatever the deadline is, because it may change.
 """
 
-from typing import Any
-
 import msgspec
 
+from autograder.course.final_grade import CellMark
 from autograder.course.shelf import Shelf
 from autograder.grading.results import Result
 from autograder.intake.handout import CHECK_SUFFIX
@@ -19,17 +18,44 @@ class Earlier(msgspec.Struct):
     """What each result was computed from, by `Result.upload`."""
     marks: dict[str, dict[str, float]] = {}
     """By cell, and then by the answer that was marked: the same answer has the same mark."""
+    outdated: set[tuple[str, str]] = set()
+    """The cells and answers whose points or automatic score changed after they were marked."""
 
     def keep_result(self, result: Result, fingerprint: str | None) -> None:
+        if known := self.results.get(result.upload):
+            for cell in self.marks:
+                if cell.endswith(CHECK_SUFFIX) and _has_moved(known, result, cell):
+                    self.outdate_marks(cell, answer_digest(result, cell))
         self.results[result.upload], self.fingerprints[result.upload] = result, fingerprint
 
-    def keep_marks(self, result: Result, marks: dict[str, float]) -> None:
-        for cell, mark in marks.items():
-            self.marks.setdefault(cell, {})[answer_digest(result, cell)] = mark
+    def keep_mark(self, result: Result, cell: str, mark: float) -> None:
+        self.marks.setdefault(cell, {})[answer_digest(result, cell)] = mark
+        self.outdated.discard((cell, answer_digest(result, cell)))
+
+    def keep_marks(self, result: Result, cells: dict[str, CellMark]) -> None:
+        """The scores that a person gave to the answers of `result`."""
+        for name, cell in cells.items():
+            if cell.by_hand and cell.score is not None and not cell.flagged:
+                self.keep_mark(result, name, cell.score)
+            elif not cell.needs_person and self._agrees_with(result, name):
+                # The cell has its automatic score, so any mark has been taken back.
+                self.marks.get(name, {}).pop(answer_digest(result, name), None)
+                self.outdated.discard((name, answer_digest(result, name)))
+
+    def _agrees_with(self, result: Result, cell: str) -> bool:
+        answer = answer_digest(result, cell)
+        alike = (old for old in self.results.values() if answer_digest(old, cell) == answer)
+        return not any(_has_moved(old, result, cell) for old in alike)
+
+    def outdate_marks(self, cell: str, only: str | None = None) -> None:
+        answers = self.marks.get(cell, {})
+        self.outdated |= {(cell, answer) for answer in answers if only in (None, answer)}
 
     def score(self, result: Result, cell: str) -> float | None:
-        marks = self.marks.get(cell, {})
-        return marks.get(answer_digest(result, cell), automatic_score(result, cell))
+        answer = answer_digest(result, cell)
+        if (cell, answer) in self.outdated:
+            return None
+        return self.marks.get(cell, {}).get(answer, automatic_score(result, cell))
 
 
 EARLIER = Shelf("earlier-work", Earlier)
@@ -42,22 +68,10 @@ def answer_digest(result: Result, cell: str) -> str:
 
 def automatic_score(result: Result, cell: str) -> float | None:
     name = cell.removesuffix(CHECK_SUFFIX)
-    if name in result.exercises:
-        return result.exercises[name].score
+    if exercise := result.exercises.get(name):
+        return None if exercise.hold else exercise.score
     return 0.0 if result.answers.get(name) == "" else None
 
 
-def grade_score(grade: Any) -> float | None:
-    """For a row of nbgrader's `grade`: the manual mark if there is one, plus extra credit."""
-    base = grade.auto_score if grade.manual_score is None else grade.manual_score
-    return None if base is None else float(base + (grade.extra_credit or 0.0))
-
-
-def hand_marks(grades: dict[str, Any]) -> dict[str, float]:
-    """The scores that a person gave to the answers as they are now, by cell."""
-    return {
-        cell: score
-        for cell, grade in grades.items()
-        if (grade.manual_score is not None or grade.extra_credit) and not grade.needs_manual_grade
-        if (score := grade_score(grade)) is not None
-    }
+def _has_moved(old: Result, new: Result, cell: str) -> bool:
+    return automatic_score(old, cell) != automatic_score(new, cell)

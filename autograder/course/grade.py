@@ -6,18 +6,22 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from autograder.course.basis import Basis
 from autograder.course.crew import Crew, Options, start_workers
 from autograder.course.earlier import EARLIER, Earlier
+from autograder.course.final_grade import FinalGrade
+from autograder.course.finality import grades_in, upload_digests
 from autograder.course.gradebook import Book, Stored, open_book
+from autograder.course.lateness import on_time_result, write_lateness
 from autograder.course.lock import course_lock
-from autograder.course.marks import Marks, marks_in, upload_digests, write_lateness
 from autograder.course.recorder import Entry, Recorder
 from autograder.course.submissions import parse_timestamp
 from autograder.errors import ClusterError, CourseError
-from autograder.files import digest, write_atomically
+from autograder.files import write_atomically
 from autograder.grading.messages import Outline, as_graded
-from autograder.grading.package import Package
-from autograder.grading.results import Result
+from autograder.grading.results import Result, Status
 from autograder.grading.workers import GRADE
 from autograder.intake.handout import CHECK_SUFFIX
 from autograder.intake.upload import TIMESTAMP, read_loose, read_upload
@@ -36,11 +40,7 @@ class Run:
     redone: list[str] = field(default_factory=list)
     moved: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     notices: dict[str, list[str]] = field(default_factory=dict)
-    """What needs a person, for the students who were graded in this run."""
-
-
-def fingerprint(package_fingerprint: str, upload_fingerprint: str) -> str:
-    return digest(package_fingerprint, upload_fingerprint)
+    """What needs a person, for held grades and for those that this run gave."""
 
 
 def grade_class(
@@ -51,62 +51,83 @@ def grade_class(
     progress: Progress = lambda *_: None,
 ) -> Run:
     with course_lock(assignment.course), open_book(assignment) as book:
-        stored, uploads = book.stored(), upload_digests(assignment)
-        current = Package.of(assignment).fingerprint()
-        wanted = {s: fingerprint(current, uploads[s]) for s in uploads if only is None or s in only}
-        pending = [s for s in wanted if force or not _is_current(assignment, s, stored, wanted[s])]
-        run = Run({student: stored[student].result for student in stored}, pending)
-        if pending:
+        basis, stored, uploads = Basis.of(assignment), book.stored(), upload_digests(assignment)
+        everyone, run = grades_in(book, assignment, uploads), Run()
+        chosen = {student for student in uploads if only is None or student in only}
+        for grade in (grade for grade in everyone if grade.student in chosen):
+            if force or _needs_grading(assignment, grade, stored.get(grade.student), basis):
+                run.redone.append(grade.student)
+        if run.redone:
             options.require_confinement()
-            for done, entry in enumerate(_grade(assignment, book, pending, options), start=1):
-                run.results[entry.student] = entry.result
+            for done, entry in enumerate(_grade(assignment, book, run.redone, options), start=1):
                 before = stored[entry.student].last_result if entry.student in stored else None
                 moved = before and before.score != entry.result.score
-                if before and moved and entry.result.status != "grader-error":
+                if before and moved and entry.result.status is not Status.GRADER_ERROR:
                     run.moved[entry.student] = (before.score, entry.result.score)
-                progress(done, len(pending))
-        everyone = marks_in(book, assignment, uploads)
-        chosen = [marks for marks in everyone if marks.student in wanted]
-        if on_time := _grade_on_time_work(assignment, book, chosen, current, options):
-            everyone = marks_in(book, assignment, uploads)
+                progress(done, len(run.redone))
+            everyone = grades_in(book, assignment, uploads)
+        late = [grade for grade in everyone if grade.student in chosen and grade.on_time_work]
+        if on_time := _grade_on_time_work(assignment, book, late, basis, options, force):
+            everyone = grades_in(book, assignment, uploads)
         write_lateness(book, assignment, everyone)
-        ran = {*pending, *on_time}
-        run.notices = {m.student: m.notices for m in everyone if m.notices and m.student in ran}
-        worth = sum(cell.max_score for cell in book.cells() if cell.name.endswith(CHECK_SUFFIX))
-        for student in book.students():
-            run.results.setdefault(student, Result("missing", None, None, notes=["Nothing sent."]))
-    for result in run.results.values():
-        result.max_score = result.max_score or worth or None
-    run.results = {s: run.results[s] for s in sorted(run.results) if only is None or s in only}
+        worth = sum(n for name, n in book.points().items() if name.endswith(CHECK_SUFFIX))
+    ran = {*run.redone, *on_time}
+    for grade in (grade for grade in everyone if only is None or grade.student in only):
+        run.results[grade.student] = _as_reported(grade, grade.student in uploads, worth)
+        if grade.status is Status.HELD or (grade.student in ran and grade.has_score):
+            run.notices |= {grade.student: grade.notices} if grade.notices else {}
     return run
 
 
-def _is_current(assignment: Assignment, student: str, stored: dict[str, Stored], now: str) -> bool:
-    if student not in stored:
-        return False
-    has_notebook = (assignment.autograded(student) / assignment.notebook_name).exists()
-    return has_notebook and stored[student].fingerprint == now
+def _needs_grading(
+    assignment: Assignment, grade: FinalGrade, stored: Stored | None, basis: Basis
+) -> bool:
+    if stored is None or grade.awaits(Status.NOT_GRADED):
+        return True
+    has_notebook = (assignment.autograded(grade.student) / assignment.notebook_name).exists()
+    return not (has_notebook and _is_reusable(stored.result, stored.fingerprint, basis))
+
+
+def _is_reusable(result: Result, fingerprint: str | None, basis: Basis) -> bool:
+    retry = any(exercise.hold and exercise.hold.retry for exercise in result.exercises.values())
+    return fingerprint == basis.fingerprint(result.upload) and not retry
+
+
+def _as_reported(grade: FinalGrade, has_work: bool, worth: float) -> Result:
+    """The result of the work that is in `submitted/` now."""
+    result = grade.result if has_work and grade.result else None
+    if result is None or result.status is Status.MISSING:
+        status = Status.UNREADABLE if grade.awaits(Status.UNREADABLE) else Status.MISSING
+        result = Result(status, None, None, notes=grade.notices or ["Nothing sent."])
+    result.max_score = result.max_score or worth or None
+    return result
 
 
 def _grade_on_time_work(
-    assignment: Assignment, book: Book, everyone: list[Marks], package: str, options: Options
+    assignment: Assignment,
+    book: Book,
+    everyone: list[FinalGrade],
+    basis: Basis,
+    options: Options,
+    force: bool,
 ) -> list[str]:
     """Grades on-time work that late work replaced, unless its result is known. Returns whose."""
     earlier, folders = EARLIER.read(book), {}
-    for marks in everyone:
-        if marks.on_time_work and marks.standing != "grader-error":
-            sent = read_upload(marks.on_time_work).fingerprint()
-            known = earlier.setdefault(marks.student, Earlier()).fingerprints
-            if known.get(sent) != fingerprint(package, sent):
-                folders[marks.student] = marks.on_time_work
+    for grade in everyone:
+        if grade.on_time_work and grade.status is not Status.GRADER_ERROR:
+            history = earlier.setdefault(grade.student, Earlier())
+            known = None if force else on_time_result(grade.on_time_work, history, basis)
+            if not (known and _is_reusable(known, history.fingerprints[known.upload], basis)):
+                folders[grade.student] = grade.on_time_work
     if folders:
         options.require_confinement()
         with start_workers(assignment, options, len(folders)) as crew:
+            used = Basis(crew.package)
             tasks = ((student, (read_upload(folder),)) for student, folder in folders.items())
             for student, reply in crew.workers.map(GRADE, tasks):
-                result = as_graded(reply).result
-                if result.status != "grader-error":
-                    earlier[student].keep_result(result, fingerprint(package, result.upload))
+                result = replace(as_graded(reply).result, basis=used.digest)
+                if result.status is not Status.GRADER_ERROR:
+                    earlier[student].keep_result(result, used.fingerprint(result.upload))
         with book.engine.begin() as connection:
             EARLIER.write(book, connection, {student: earlier[student] for student in folders})
     return list(folders)
@@ -146,12 +167,12 @@ def _register_if_needed(assignment: Assignment, book: Book, outline: Outline | N
 
 
 def _entries(assignment: Assignment, crew: Crew, students: list[str]) -> Iterator[Entry]:
-    package = crew.package.fingerprint()
+    basis = Basis(crew.package)
 
     def tasks() -> Iterator[tuple[tuple[str, str, bytes | None], tuple[object, ...]]]:
         for student in students:
             upload = read_upload(assignment.submitted(student))
-            key = (student, fingerprint(package, upload.fingerprint()), upload.files.get(TIMESTAMP))
+            key = (student, basis.fingerprint(upload.fingerprint()), upload.files.get(TIMESTAMP))
             yield key, (upload, False, True)
 
     for (student, mark, stamp), reply in crew.workers.map(GRADE, tasks()):
@@ -161,7 +182,7 @@ def _entries(assignment: Assignment, crew: Crew, students: list[str]) -> Iterato
         when = parse_timestamp(stamp) if stamp else None
         if stamp and not when:
             graded.result.notes.append(f"{TIMESTAMP} cannot be read, so lateness is unknown.")
-        yield Entry(student, mark, when, graded.result)
+        yield Entry(student, mark, when, replace(graded.result, basis=basis.digest))
 
 
 def _save(folder: Path, name: str, notebook: bytes, stamp: bytes | None) -> None:

@@ -14,11 +14,10 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from autograder.course.config import database_url
 from autograder.course.lock import course_lock
 from autograder.errors import CourseError, require_format
 from autograder.grading import results
-from autograder.grading.results import Result
+from autograder.grading.results import Result, Status
 from autograder.layout import Assignment
 
 RESULTS = sa.Table(
@@ -44,12 +43,12 @@ class Stored:
     def result(self) -> Result:
         if self.error is None and self.last_result:
             return self.last_result
-        return Result("grader-error", None, None, notes=[self.error or ""])
+        return Result(Status.GRADER_ERROR, None, None, notes=[self.error or ""])
 
 
 @contextmanager
 def open_book(assignment: Assignment) -> Iterator["Book"]:
-    engine = sa.create_engine(database_url(assignment.course))
+    engine = sa.create_engine(assignment.course.database_url)
     try:
         yield Book(engine, assignment.name)
     except sa.exc.DatabaseError as error:
@@ -132,6 +131,32 @@ class Book:
         joined = joined.outerjoin(tasks, tasks.c.id == base.c.id)
         query = sa.select(base.c.id, base.c.name, base.c.type, worth).select_from(joined)
         return self.rows(query.where(base.c.notebook_id == notebook.id))
+
+    def points(self) -> dict[str, float]:
+        """What each graded cell is worth."""
+        return {cell.name: cell.max_score for cell in self.cells() if cell.max_score is not None}
+
+    def grades(self) -> dict[str, dict[str, Any]]:
+        """The rows of `grade`, by student and cell."""
+        return self._by_student_and_cell("grade")
+
+    def comments(self) -> dict[str, dict[str, str]]:
+        """What markers wrote, by student and cell."""
+        return {
+            student: {cell: row.manual_comment for cell, row in rows.items() if row.manual_comment}
+            for student, rows in self._by_student_and_cell("comment").items()
+        }
+
+    def _by_student_and_cell(self, name: str) -> dict[str, dict[str, Any]]:
+        cells = {cell.id: cell.name for cell in self.cells()}
+        students = {row.page_id: student for student, row in self.submissions().items()}
+        found: dict[str, dict[str, Any]] = {student: {} for student in students.values()}
+        if students:
+            table = self.table(name)
+            for row in self.rows(sa.select(table).where(table.c.cell_id.in_(cells))):
+                if row.notebook_id in students:
+                    found[students[row.notebook_id]][cells[row.cell_id]] = row
+        return found
 
     def students(self) -> dict[str, Any]:
         found = self.rows(sa.select(self.table("student"))) if self.has_table("student") else []

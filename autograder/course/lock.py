@@ -1,5 +1,6 @@
 """One command at a time changes a course. The system frees the lock if its holder is killed."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +9,18 @@ from filelock import FileLock, Timeout
 
 from autograder.layout import Course
 
+_FILE_NAME = ".autograder.lock"
+
+
+def can_change(course: Course) -> bool:
+    """False for an archived course, or a colleague's."""
+    paths = (course.root, course.root / _FILE_NAME, course.root / "gradebook.db")
+    return all(os.access(path, os.W_OK) for path in paths if path.exists())
+
 
 @contextmanager
 def course_lock(course: Course) -> Iterator[None]:
-    lock = FileLock(course.root / ".autograder.lock", is_singleton=True)
+    lock = FileLock(course.root / _FILE_NAME, is_singleton=True)
     try:
         lock.acquire(timeout=0)
     except Timeout:

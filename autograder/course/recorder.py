@@ -9,10 +9,12 @@ from uuid import uuid4
 import msgspec
 import sqlalchemy as sa
 
-from autograder.course.earlier import EARLIER, Earlier, answer_digest, automatic_score, hand_marks
+from autograder.course.earlier import EARLIER, Earlier, answer_digest, automatic_score
+from autograder.course.final_grade import CellMark
 from autograder.course.gradebook import RESULTS, Book
+from autograder.course.outdated_marks import OUTDATED, note_outdated
 from autograder.grading import results
-from autograder.grading.results import Result
+from autograder.grading.results import Result, Status
 from autograder.intake.handout import CHECK_SUFFIX
 
 
@@ -34,7 +36,8 @@ class Recorder:
         RESULTS.create(book.engine, checkfirst=True)
         self._notebook, self._cells = book.notebook(), book.cells()
         self._students, self._stored = set(book.students()), book.stored()
-        self._earlier = EARLIER.read(book)
+        self._earlier, self._outdated = EARLIER.read(book), OUTDATED.read(book)
+        self._graded_cells = {cell.id: cell for cell in self._cells if cell.max_score is not None}
         self._pages = {name: (row.id, row.page_id) for name, row in book.submissions().items()}
         names = ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
         self._tables = {name: book.table(name) for name in names}
@@ -49,25 +52,28 @@ class Recorder:
             connection.execute(RESULTS.delete().where(mine, RESULTS.c.student.in_(students)))
             connection.execute(RESULTS.insert(), [self._result_row(entry) for entry in entries])
             self._add_missing_rows(connection, entries)
-            graded = [entry for entry in entries if entry.result.status != "grader-error"]
+            graded = [entry for entry in entries if entry.result.status != Status.GRADER_ERROR]
             self._keep_replaced(connection, graded)
             self._write_scores(connection, graded)
 
     def _keep_replaced(self, connection: sa.Connection, entries: list[Entry]) -> None:
-        table, names = self._tables["grade"], {cell.id: cell.name for cell in self._cells}
-        kept = {}
+        table, kept = self._tables["grade"], {}
         for entry in entries:
             student, previous = entry.student, self._previous(entry)
             if previous and previous.upload != entry.result.upload:
                 query = sa.select(table).where(table.c.notebook_id == self._pages[student][1])
-                grades = {names[row.cell_id]: row for row in connection.execute(query)}
+                marks = dict(map(self._mark, connection.execute(query)))
                 earlier = kept[student] = self._earlier.get(student, Earlier())
                 earlier.keep_result(previous, self._stored[student].fingerprint)
-                earlier.keep_marks(previous, hand_marks(grades))
+                earlier.keep_marks(previous, marks)
         EARLIER.write(self._book, connection, kept)
 
+    def _mark(self, grade: Any) -> tuple[str, CellMark]:
+        cell = self._graded_cells[grade.cell_id]
+        return cell.name, CellMark.of(grade, cell.max_score)
+
     def _result_row(self, entry: Entry) -> dict[str, object]:
-        failed = entry.result.status == "grader-error"
+        failed = entry.result.status == Status.GRADER_ERROR
         result = self._previous(entry) if failed else entry.result
         return {
             "assignment": self._book.assignment,
@@ -129,6 +135,10 @@ class Recorder:
             ]
         for name, values in changes.items():
             self._book.update(connection, name, values)
+        noted = {
+            e.student: self._outdated[e.student] for e in entries if e.student in self._outdated
+        }
+        OUTDATED.write(self._book, connection, noted)
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -137,14 +147,21 @@ class Recorder:
         return {cell.id: cell.name.removesuffix(CHECK_SUFFIX) for cell in cells}
 
     def _grade_change(self, grade: Any, entry: Entry) -> dict[str, Any]:
-        name, result, previous = self._names[grade.cell_id], entry.result, self._previous(entry)
-        score = automatic_score(result, name)
-        changed = previous is None or answer_digest(previous, name) != answer_digest(result, name)
-        if grade.manual_score is None and score is not None:
-            needs_person = False
-        else:
-            needs_person = changed or grade.needs_manual_grade
-        return {"auto_score": score, "needs_manual_grade": needs_person}
+        (cell, mark), result, previous = self._mark(grade), entry.result, self._previous(entry)
+        score = automatic_score(result, cell)
+        if not mark.by_hand:
+            return {"auto_score": score, "needs_manual_grade": score is None}
+        outdated = previous is None or (
+            previous.upload != result.upload
+            and answer_digest(previous, cell) != answer_digest(result, cell)
+        )
+        if cell.endswith(CHECK_SUFFIX):
+            outdated |= score != mark.automatic and (
+                score != mark.manual or bool(mark.extra_credit)
+            )
+        if outdated:
+            note_outdated(self._outdated.setdefault(entry.student, {}), cell, mark)
+        return {"auto_score": score, "needs_manual_grade": outdated or mark.flagged}
 
     def _comment_change(self, comment: Any, entry: Entry) -> dict[str, Any]:
         blank = entry.result.answers.get(self._names[comment.cell_id]) == ""

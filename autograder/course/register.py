@@ -10,7 +10,8 @@ from typing import Any
 import nbformat
 from nbgrader import api, utils
 
-from autograder.course.config import course_id, database_url
+from autograder.course.gradebook import open_book
+from autograder.course.outdated_marks import flag_for_new_points
 from autograder.errors import CourseError
 from autograder.intake.handout import CHECK_SUFFIX
 from autograder.layout import Assignment, Course
@@ -18,12 +19,18 @@ from autograder.layout import Assignment, Course
 
 def open_gradebook(course: Course) -> api.Gradebook:
     """nbgrader's own interface. It creates the database if there is none."""
-    return api.Gradebook(database_url(course), course_id(course))
+    return api.Gradebook(course.database_url, course.id)
 
 
 def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:
     """`points` override what the notebook says each exercise is worth."""
     document = nbformat.reads(content.decode(), as_version=4)
+    wanted = _wanted_cells(document, points)
+    worth = {
+        name: fields["max_score"] for (_, name), fields in wanted.items() if "max_score" in fields
+    }
+    with open_book(assignment) as book:
+        flag_for_new_points(book, worth)
     with open_gradebook(assignment.course) as gradebook:
         gradebook.update_or_create_assignment(assignment.name)
         notebook = gradebook.update_or_create_notebook(
@@ -33,7 +40,7 @@ def register(assignment: Assignment, content: bytes, points: dict[str, float]) -
         )
         present = {(type(cell), cell.name): cell for cell in notebook._base_cells}
         present |= {(api.SourceCell, cell.name): cell for cell in notebook.source_cells}
-        for key, fields in _wanted_cells(document, points).items():
+        for key, fields in wanted.items():
             cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields)
             for name, value in fields.items():
                 setattr(cell, name, value)

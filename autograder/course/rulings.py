@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from autograder.course import times
+from autograder.course.basis import Basis
 from autograder.course.deadline import Deadline, read_deadline, write_deadline, write_extensions
 from autograder.course.earlier import EARLIER
+from autograder.course.final_grade import FinalGrade
+from autograder.course.finality import grades_in, upload_digests
 from autograder.course.gradebook import Book, change_book
-from autograder.course.marks import Marks, marks_in, upload_digests, write_lateness
+from autograder.course.lateness import on_time_result, write_lateness
 from autograder.course.receipt import read_receipt, write_receipt
 from autograder.course.students import UnknownStudent, find_student
 from autograder.course.submissions import is_student_id
 from autograder.errors import CourseError
-from autograder.intake.upload import read_upload
+from autograder.intake.handout import CHECK_SUFFIX
 from autograder.layout import Assignment
 
 
@@ -24,22 +27,22 @@ class Ruling:
     """The deadline, and everyone's marks before and after a change."""
 
     deadline: Deadline
-    before: dict[str, Marks]
-    after: dict[str, Marks] = field(default_factory=dict)
+    before: dict[str, FinalGrade]
+    after: dict[str, FinalGrade] = field(default_factory=dict)
     student: str = ""
     """Whom it was about, if about one student."""
 
 
 @contextmanager
-def _ruling(assignment: Assignment) -> Iterator[tuple[Book, Ruling]]:
+def ruling_on(assignment: Assignment) -> Iterator[tuple[Book, Ruling]]:
     with change_book(assignment) as book:
         uploads = upload_digests(assignment)
-        before = {marks.student: marks for marks in marks_in(book, assignment, uploads)}
+        before = {grade.student: grade for grade in grades_in(book, assignment, uploads)}
         ruling = Ruling(read_deadline(assignment, book), before)
         yield book, ruling
-        after = marks_in(book, assignment, uploads)
+        after = grades_in(book, assignment, uploads)
         write_lateness(book, assignment, after)
-        ruling.after = {marks.student: marks for marks in after}
+        ruling.after = {grade.student: grade for grade in after}
 
 
 def set_deadline(
@@ -55,7 +58,7 @@ def set_deadline(
         raise CourseError("Give a due date or --clear, not both.")
     if percent_per_day is not None and not 0 <= percent_per_day <= 100:
         raise CourseError("The penalty is a percentage for each late day, from 0 to 100.")
-    with _ruling(assignment) as (book, ruling):
+    with ruling_on(assignment) as (book, ruling):
         deadline, policy = ruling.deadline, ruling.deadline.policy
         if zone is not None:
             policy.zone = times.find_zone(zone).key
@@ -80,7 +83,7 @@ def extend(
     """Replaces the student's extension. `new` allows an id that the gradebook has not seen."""
     if (by is None) == (until is None):
         raise CourseError("Give either --by, such as --by 2d, or --until with a date and a time.")
-    with _ruling(assignment) as (book, ruling):
+    with ruling_on(assignment) as (book, ruling):
         deadline, zone = ruling.deadline, ruling.deadline.zone
         if deadline.due is None:
             raise CourseError("There is no due date to extend. Set one with `autograder deadline`.")
@@ -113,7 +116,7 @@ def _find_or_add(assignment: Assignment, book: Book, student: str, new: bool) ->
 
 
 def set_hand_in_time(assignment: Assignment, student: str, when: str) -> Ruling:
-    with _ruling(assignment) as (book, ruling):
+    with ruling_on(assignment) as (book, ruling):
         ruling.student = find_student(assignment, book, student)
         folder = assignment.submitted(ruling.student)
         if folder.is_symlink() or not folder.is_dir():
@@ -126,28 +129,37 @@ def set_hand_in_time(assignment: Assignment, student: str, when: str) -> Ruling:
 
 def mark_on_time_work(assignment: Assignment, student: str, given: list[str]) -> Ruling:
     """`given` holds marks such as "written-xor=1.5"."""
-    with _ruling(assignment) as (book, ruling):
+    with ruling_on(assignment) as (book, ruling):
         ruling.student = find_student(assignment, book, student)
-        marks, earlier = ruling.before[ruling.student], EARLIER.read(book).get(ruling.student)
-        if marks.on_time_work is None:
+        grade, earlier = ruling.before[ruling.student], EARLIER.read(book).get(ruling.student)
+        if grade.on_time_work is None:
             raise CourseError(f"{ruling.student} has no on-time work that late work replaced.")
-        sent = read_upload(marks.on_time_work).fingerprint()
-        if earlier is None or sent not in earlier.results:
+        result = earlier and on_time_result(grade.on_time_work, earlier, Basis.of(assignment))
+        if not (earlier and result):
             raise CourseError("The on-time work is not graded yet. Run `autograder grade`.")
-        earlier.keep_marks(earlier.results[sent], dict(_read_mark(text, marks) for text in given))
+        for cell, mark in (read_mark(text, grade) for text in given):
+            earlier.keep_mark(result, cell, mark)
         with book.engine.begin() as connection:
             EARLIER.write(book, connection, {ruling.student: earlier})
     return ruling
 
 
-def _read_mark(text: str, marks: Marks) -> tuple[str, float]:
-    cell, _, number = text.partition("=")
-    if cell not in marks.cells:
-        raise CourseError(f"There is no cell {cell!r}. The cells are: {', '.join(marks.cells)}.")
+def read_mark(text: str, grade: FinalGrade) -> tuple[str, float]:
+    """From "CELL=POINTS"."""
+    name, _, number = text.partition("=")
+    cell = find_cell(name, grade)
     try:
         points = float(number)
     except ValueError:
         points = math.nan
-    if not 0 <= points <= (most := marks.cells[cell].max_score):
-        raise CourseError(f"{text!r} needs a mark from 0 to {most:g}, as in {cell}={most:g}.")
+    if not 0 <= points <= (most := grade.cells[cell].max_score):
+        raise CourseError(f"{text!r} needs a mark from 0 to {most:g}, as in {name}={most:g}.")
     return cell, points
+
+
+def find_cell(name: str, grade: FinalGrade) -> str:
+    """An exercise's name stands for its graded cell."""
+    for cell in (name, name + CHECK_SUFFIX):
+        if cell in grade.cells:
+            return cell
+    raise CourseError(f"There is no cell {name!r}. The cells are: {', '.join(grade.cells)}.")

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from autograder.course.gradebook import Book
 from autograder.errors import require_format
 
-FORMAT = 1
+FORMAT = 2
 Value = TypeVar("Value")
 
 _RECORDS = sa.Table(

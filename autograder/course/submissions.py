@@ -57,12 +57,19 @@ def forget_uncollected(assignment: Assignment, student: str) -> None:
 
 def uncollected(assignment: Assignment) -> dict[str, str]:
     """Why each student's newest work was not collected."""
-    pattern = _uncollected_record(assignment, "*").relative_to(assignment.course.root)
+    pattern = f"*/{_uncollected_record(assignment, '*').name}"
     return {
         record.parent.name: record.read_text(encoding="utf-8", errors="replace")
         or "The disk was full, or `collect` was cut short."
-        for record in assignment.course.root.glob(pattern.as_posix())
+        for record in assignment.course.folder("submitted").glob(pattern)
     }
+
+
+def not_stored(students: list[str]) -> str:
+    return (
+        f"The work of {len(students)} student(s) could not be stored, so their grades are held. "
+        "Remove the cause, which is given above, and collect again."
+    )
 
 
 def _uncollected_record(assignment: Assignment, student: str) -> Path:

@@ -36,6 +36,15 @@ def grader_error(receipt: list[str]) -> Document:
     return _document("grader-error", lines)
 
 
+def held(receipt: list[str]) -> Document:
+    """It has no score either. The reason may quote the student's code, so it goes to the log."""
+    lines = [
+        "NOT GRADED YET: your instructor has to look at this work. It is not a zero.",
+        *receipt,
+    ]
+    return _document("held", lines)
+
+
 def _document(status: str, lines: list[str]) -> Document:
     return {
         "output": "\n".join(lines),

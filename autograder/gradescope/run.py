@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from autograder.course.crew import Options
+from autograder.course.doubts import in_exercises
 from autograder.course.grade import grade_files
 from autograder.files import write_atomically
 from autograder.gradescope import results
@@ -19,6 +20,10 @@ from autograder.sandbox.launcher import can_confine
 _CANNOT_CONFINE = (
     "Student code cannot be confined here, so nothing was run. "
     "That needs libseccomp, and either Landlock or root's right to change user."
+)
+_REMEDY = (
+    "No score is recorded. Build the zip again with the package (--with PACKAGE) or with higher "
+    "limits, and rerun this submission; or grade it by hand."
 )
 
 
@@ -45,12 +50,16 @@ def _grade_submission(tree: Tree) -> None:
         report(results.unreadable(str(cause), tree.assignment.notebook_name))
         return
     report(results.grader_error(told))
-    report(results.graded(_grade(tree, tree.submission), told))
+    result = _grade(tree, tree.submission)
+    if doubts := list(in_exercises(result)):
+        report(results.held(told))
+        sys.exit("\n".join([*(doubt.reason for doubt in doubts), _REMEDY]))
+    report(results.graded(result, told))
 
 
 def _check_reference(tree: Tree) -> None:
     result = _grade(tree, tree.source / REFERENCE)
-    verdict = f"The reference solutions get {result.score:g} of {result.max_score:g} here."
+    verdict = f"The reference solutions get {result.score or 0:g} of {result.max_score:g} here."
     if result.score != result.max_score:
         faults = [fault.message for each in result.exercises.values() for fault in each.faults]
         sys.exit("\n".join([verdict, *result.notes, *faults]))
@@ -61,7 +70,7 @@ def _grade(tree: Tree, folder: Path) -> Result:
     if not can_confine():
         sys.exit(_CANNOT_CONFINE)
     (result,) = grade_files(tree.assignment, [folder], Options(jobs=1), lambda *_: None)
-    if result.status != "graded":
+    if not result.exercises:
         sys.exit("\n".join(result.notes))
     return result
 

@@ -18,6 +18,7 @@ import numpy as np
 
 from autograder.errors import CourseError, require_format
 from autograder.files import digest
+from autograder.grading.messages import NewCases
 from autograder.layout import CASES_FILE
 
 FORMAT = 1
@@ -33,6 +34,7 @@ class CaseStore:
             require_format(document["format"], FORMAT, f"{suite.name}/{CASES_FILE}")
             self._stored = document["cases"]
         self._used: dict[str, list[dict[str, Any]]] = {}
+        self._drawn_for: dict[str, None] = {}
         helpers = (path for path in sorted(suite.rglob("*.py")) if path.name[:5] != "test_")
         texts = (path.read_text(encoding="utf-8-sig") for path in helpers)
         self._strategy_modules = digest(*(text for text in texts if "hypothesis" in text))
@@ -44,9 +46,11 @@ class CaseStore:
         )
         if key not in self._used:
             self._used[key] = self._stored.get(key) or _draw(test, fixed)
+        if key not in self._stored:
+            self._drawn_for[test.__name__] = None
         return self._used[key]
 
-    def new_content(self) -> bytes | None:
+    def new_content(self) -> NewCases | None:
         """The file as it should now be, or None if it is current."""
         if self._used.keys() == self._stored.keys():
             return None
@@ -54,7 +58,8 @@ class CaseStore:
             f'"{key}": [\n' + ",\n".join(map(as_text, cases)) + "\n]"
             for key, cases in self._used.items()
         )
-        return (f'{{"format": {FORMAT}, "cases": {{\n' + ",\n".join(groups) + "\n}}\n").encode()
+        text = f'{{"format": {FORMAT}, "cases": {{\n' + ",\n".join(groups) + "\n}}\n"
+        return NewCases(text.encode(), list(self._drawn_for))
 
 
 @contextlib.contextmanager

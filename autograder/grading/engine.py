@@ -11,7 +11,7 @@ from autograder.grading.cases import CaseStore
 from autograder.grading.catalogue import load_catalogues
 from autograder.grading.judge import Judge
 from autograder.grading.messages import Graded, Outline
-from autograder.grading.results import ExerciseResult, LineScore, Result
+from autograder.grading.results import ExerciseResult, LineScore, Result, Status
 from autograder.grading.rubric import load_rubrics
 from autograder.grading.sandboxes import Sandboxes
 from autograder.grading.subject import RecordingSubject, SandboxedSubject
@@ -93,15 +93,15 @@ class Engine:
             catalogue.forget_objects()
         try:
             answers = read_answers(upload, self.handout)
-            missing = Result("missing", None, self._max_score, notes=["No file was sent."])
+            missing = Result(Status.MISSING, None, self._max_score, notes=["No file was sent."])
             result = self._grade(answers, explain) if answers else missing
         except Unreadable as problem:
-            result = Result("unreadable", None, self._max_score, notes=[str(problem)])
+            result = Result(Status.UNREADABLE, None, self._max_score, notes=[str(problem)])
         except Exception as error:
             notes = [
                 f"The grader failed, not the student: {describe_failure(error, self.assignment)}"
             ]
-            return Graded(Result("grader-error", None, self._max_score, notes=notes))
+            return Graded(Result(Status.GRADER_ERROR, None, self._max_score, notes=notes))
         result.upload = upload.fingerprint()
         if not rebuild:
             return Graded(result)
@@ -126,7 +126,9 @@ class Engine:
             raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
         score = round(sum(exercise.score for exercise in exercises.values()), 6)
         notes = answers.notes + _cell_notes(answers, session)
-        return Result("graded", score, self._max_score, exercises, notes, self._digests(answers))
+        return Result(
+            Status.GRADED, score, self._max_score, exercises, notes, self._digests(answers)
+        )
 
     def _grade_exercise(
         self, name: str, answers: Answers, session: Session, explain: bool

@@ -3,8 +3,15 @@
 from msgspec import Struct
 
 from autograder.errors import CourseError
-from autograder.grading.results import LineScore, Result
+from autograder.grading.results import LineScore, Result, Status
 from autograder.intake.handout import CHECK_SUFFIX
+
+
+class NewCases(Struct):
+    content: bytes
+    """For cases.json."""
+    drawn_for: list[str]
+    """The tests that had no stored cases. Empty if cases were only dropped."""
 
 
 class Outline(Struct):
@@ -15,8 +22,8 @@ class Outline(Struct):
     lines: dict[str, list[LineScore]]
     accepted: dict[str, tuple[str, list[str]]]
     """Each accepted variation's description and exercises, by its id."""
-    new_cases: bytes | None
-    """The content for cases.json, if cases had to be drawn."""
+    new_cases: NewCases | None
+    """None if cases.json is current."""
 
     @property
     def graded_cells(self) -> dict[str, float]:
@@ -31,7 +38,7 @@ class Graded(Struct):
 
 def as_graded(reply: Graded | CourseError) -> Graded:
     if isinstance(reply, CourseError):
-        return Graded(Result("grader-error", None, None, notes=[str(reply)]))
+        return Graded(Result(Status.GRADER_ERROR, None, None, notes=[str(reply)]))
     return reply
 
 

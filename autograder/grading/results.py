@@ -1,5 +1,6 @@
 """What grading produces. These are stored in the gradebook, so a change needs a new FORMAT."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -7,7 +8,19 @@ from msgspec import Struct
 FORMAT = 2
 NOT_ATTEMPTED = "not-attempted"
 
-Status = Literal["graded", "held", "unreadable", "missing", "grader-error"]
+
+class Status(StrEnum):
+    """A result has one of the first five. A grade has any but the first."""
+
+    GRADED = "graded"
+    HELD = "held"
+    UNREADABLE = "unreadable"
+    MISSING = "missing"
+    GRADER_ERROR = "grader-error"
+    NOT_GRADED = "not-graded"
+    UNMARKED = "unmarked"
+    LATE_UNDECIDED = "late-undecided"
+    FINAL = "final"
 
 
 class Table(Struct):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from autograder.course import times
 from autograder.course.deadline import read_deadline
+from autograder.course.finality import refresh_grades
 from autograder.course.gradebook import change_book
-from autograder.course.marks import settle
 from autograder.course.receipt import Receipt, read_receipt, write_receipt
 from autograder.course.submissions import replace_submission, replaced_folders
 from autograder.errors import CourseError
@@ -37,6 +37,7 @@ class Collection:
     added: list[str] = field(default_factory=list)
     """Students who are new to the gradebook."""
     problems: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
 
 
 def collect(
@@ -75,7 +76,7 @@ def collect(
             progress(number, len(parcels))
         zone = read_deadline(assignment, book).zone
         _note_times(assignment, listed, zone, done)
-        settle(assignment)
+        refresh_grades(assignment)
     return done
 
 

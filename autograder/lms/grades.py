@@ -5,14 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.course.final_grade import FinalGrade
+from autograder.course.finality import refresh_grades
 from autograder.course.gradebook import open_book
-from autograder.course.marks import Marks, settle
 from autograder.errors import CourseError
 from autograder.layout import Assignment
 from autograder.lms.people import Directory, Person
 from autograder.lms.roster import is_points_label, read_roster
 from autograder.lms.sheet import Row, Sheet, read_sheet, squeezed
-from autograder.reports.export import exported_score
 
 # Both importers want these titles in this letter case, and Canvas wants them in this order.
 _TITLES = {
@@ -40,7 +40,7 @@ class GradeFile:
     held_back: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The students who get no grade in the file, by the reason."""
     problems: list[str] = field(default_factory=list)
-    everyone: list[Marks] = field(default_factory=list)
+    everyone: list[FinalGrade] = field(default_factory=list)
 
 
 def grade_file(
@@ -51,7 +51,7 @@ def grade_file(
     if sheet and sheet.kind != system:
         wanted = "Canvas gradebook" if system == "canvas" else "Moodle grading worksheet"
         raise CourseError(f"{sheet.name} is not a {wanted}.")
-    made = GradeFile(everyone=settle(assignment))
+    made = GradeFile(everyone=refresh_grades(assignment))
     if not any(marks.result for marks in made.everyone):
         raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
     with open_book(assignment) as book:
@@ -124,8 +124,8 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
     made.table = _importable(sheet)
 
 
-def _grade(made: GradeFile, marks: Marks, choices: Choices, factor: float = 1.0) -> str:
-    score = exported_score(marks, choices.unfinished, choices.missing_zero)
+def _grade(made: GradeFile, marks: FinalGrade, choices: Choices, factor: float = 1.0) -> str:
+    score = marks.exported_score(choices.unfinished, choices.missing_zero)
     if score is None:
         made.held_back[marks.status].append(marks.student)
         return ""
@@ -133,8 +133,8 @@ def _grade(made: GradeFile, marks: Marks, choices: Choices, factor: float = 1.0)
     return _figure(score * factor)
 
 
-def _note_absent(made: GradeFile, marks: Marks, reason: str) -> None:
-    if marks.standing != "missing":
+def _note_absent(made: GradeFile, marks: FinalGrade, reason: str) -> None:
+    if marks.status != "missing":
         made.held_back[reason].append(marks.student)
 
 

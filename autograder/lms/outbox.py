@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.course.receipt import read_receipt
+from autograder.course.return_address import return_addresses
 from autograder.files import read_tree, write_atomically
 from autograder.layout import Assignment
 
@@ -26,12 +26,12 @@ def pack_feedback(assignment: Assignment, pages: dict[str, Path]) -> tuple[list[
     """One zip for each LMS that work came from. Returns them, and warnings."""
     parcels: dict[str, dict[str, Path]] = defaultdict(dict)
     warnings, zips = [], []
+    addresses = return_addresses(assignment)
     for student, page in sorted(pages.items()):
-        receipt = read_receipt(assignment.submitted(student))
-        if receipt.system and receipt.return_prefix:
-            name = f"{receipt.return_prefix}{assignment.name}-feedback.html"
-            parcels[receipt.system][name] = page
-        elif receipt.system:
+        system, prefix, is_own = addresses[student]
+        if system and prefix and is_own:
+            parcels[system][f"{prefix}{assignment.name}-feedback.html"] = page
+        elif system and is_own:
             warnings.append(f"{student} uploaded no file, so Canvas cannot take their page by zip.")
     for system in _SYSTEMS:
         path = outbox(assignment, f"-feedback-{system}.zip")

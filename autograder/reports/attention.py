@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.course.marks import Marks
+from autograder.course.final_grade import FinalGrade
+from autograder.grading.results import Status
 
 # The most urgent first.
 _KINDS = {
-    "grader-error": ("The grader failed", "Fix the cause, then run `autograder grade` again."),
-    "not-graded": ("Not graded yet", "Run `autograder grade`."),
-    "unreadable": ("Unreadable", "Ask for the file again, or mark it in the formgrader."),
-    "notice": ("To check", "These may affect a grade."),
-    "unmarked": ("Unmarked", "Mark these answers in the formgrader."),
+    Status.GRADER_ERROR: ("The grader failed", "These have no score."),
+    Status.NOT_GRADED: ("Not graded yet", "These have no score."),
+    Status.HELD: ("Held", "These have no score until you decide."),
+    Status.UNREADABLE: ("Unreadable", "These have no score."),
+    Status.LATE_UNDECIDED: ("Lateness", "These scores may still change."),
+    "remark": ("To check", "These may affect a grade."),
+    Status.UNMARKED: ("Unmarked", "Mark these answers in the formgrader."),
     "repaired": ("Repaired", "These were graded. Check that the right work was found."),
-    "missing": ("Nothing handed in", "They have no score, which is not a zero."),
+    Status.MISSING: ("Nothing handed in", "They have no score, which is not a zero."),
 }
 
 
@@ -30,26 +33,17 @@ class Concern:
         return {student for students in self.reasons.values() for student in students}
 
 
-def concerns(everyone: list[Marks]) -> list[Concern]:
+def concerns(everyone: list[FinalGrade]) -> list[Concern]:
     found: dict[str, dict[str, list[str]]] = {kind: defaultdict(list) for kind in _KINDS}
-    for marks in everyone:
-        for kind, reason in dict.fromkeys(_reasons(marks)):
-            found[kind][reason].append(marks.student)
+    for grade in everyone:
+        for kind, reason in dict.fromkeys(_reasons(grade)):
+            found[kind][reason].append(grade.student)
     return [Concern(*_KINDS[kind], dict(reasons)) for kind, reasons in found.items() if reasons]
 
 
-def _reasons(marks: Marks) -> Iterator[tuple[str, str]]:
-    yield from (("notice", notice) for notice in marks.notices)
-    result = marks.result if marks.standing != "not-graded" else None
-    if not marks.has_score:
-        yield marks.standing, " ".join(result.notes if result else [])
-        return
-    if result and result.status == "graded":
-        yield from (("repaired", note) for note in result.notes)
-    if marks.standing == "unmarked":
-        waiting = [
-            f"{name} (changed since it was marked)" if cell.by_hand else name
-            for name, cell in sorted(marks.cells.items())
-            if cell.needs_person or cell.score is None
-        ]
-        yield "unmarked", f"{', '.join(waiting)}:"
+def _reasons(grade: FinalGrade) -> Iterator[tuple[str, str]]:
+    for doubt in grade.doubts:
+        yield doubt.status, str(doubt) if doubt.is_notice else doubt.reason
+    yield from (("remark", remark) for remark in grade.remarks)
+    if grade.has_score and grade.result and grade.result.status is Status.GRADED:
+        yield from (("repaired", note) for note in grade.result.notes)

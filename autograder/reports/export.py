@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from autograder.course.final_grade import FinalGrade
 from autograder.course.gradebook import open_book
-from autograder.course.marks import Marks, settle
 from autograder.course.students import LOGINS
 from autograder.files import write_atomically
 from autograder.layout import Assignment
@@ -18,38 +18,34 @@ COLUMNS += ["raw_score", "late_submission_penalty", "score", "max_score", "statu
 COLUMNS += ["days_late", "login", "lms_user_id", "notices"]
 
 
-def exported_score(marks: Marks, unfinished: bool, missing_zero: bool) -> float | None:
-    """None unless the grade is final, or the instructor has said how to count it."""
-    if marks.status == "final" or (unfinished and marks.has_score):
-        return marks.score
-    return 0.0 if missing_zero and marks.status == "missing" else None
-
-
-def assignment_rows(
-    assignment: Assignment, unfinished: bool, missing_zero: bool = False
+def grade_rows(
+    assignment: Assignment,
+    everyone: list[FinalGrade],
+    unfinished: bool = False,
+    missing_zero: bool = False,
 ) -> list[Row]:
     with open_book(assignment) as book:
         logins = LOGINS.read(book)
     return [
         {
             "assignment": assignment.name,
-            "duedate": marks.due,
-            "timestamp": marks.timestamp,
-            "student_id": marks.student,
-            "last_name": marks.last_name,
-            "first_name": marks.first_name,
-            "email": marks.email,
-            "raw_score": marks.raw_score if marks.has_score else None,
-            "late_submission_penalty": marks.penalty if marks.has_score else None,
-            "score": exported_score(marks, unfinished, missing_zero),
-            "max_score": marks.max_score,
-            "status": marks.status,
-            "days_late": marks.days_late if marks.timestamp else None,
-            "login": logins.get(marks.student),
-            "lms_user_id": marks.lms_user_id,
-            "notices": " ".join(marks.notices),
+            "duedate": grade.due,
+            "timestamp": grade.timestamp,
+            "student_id": grade.student,
+            "last_name": grade.last_name,
+            "first_name": grade.first_name,
+            "email": grade.email,
+            "raw_score": grade.raw_score if grade.has_score else None,
+            "late_submission_penalty": grade.penalty if grade.has_score else None,
+            "score": grade.exported_score(unfinished, missing_zero),
+            "max_score": grade.max_score,
+            "status": grade.status,
+            "days_late": grade.days_late if grade.timestamp else None,
+            "login": logins.get(grade.student),
+            "lms_user_id": grade.lms_user_id,
+            "notices": " ".join(grade.notices),
         }
-        for marks in settle(assignment)
+        for grade in everyone
     ]
 
 

@@ -5,29 +5,31 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from autograder.course.marks import Marks, read_marks
+from autograder.course.final_grade import FinalGrade
+from autograder.course.finality import read_grades
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.layout import Assignment
 from autograder.reports import tallies
 from autograder.reports.attention import concerns
-from autograder.reports.pages import feedback_page, render
+from autograder.reports.page_files import feedback_page, has_current_page
+from autograder.reports.pages import render
 
 
 def write_report(assignment: Assignment) -> tuple[Path, int]:
-    """Returns the page, and how many students with a score have no feedback page to link to."""
-    everyone = read_marks(assignment)
-    if not any(marks.result or marks.has_score for marks in everyone):
+    """Returns the page, and how many students with a score have no current feedback page."""
+    everyone = read_grades(assignment)
+    if not any(grade.result or grade.has_score for grade in everyone):
         raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
     path = assignment.course.root / "reports" / f"{assignment.name}.html"
     links = _links(assignment, everyone, path.parent)
-    unlinked = sum(marks.has_score and marks.student not in links for marks in everyone)
+    unlinked = sum(grade.has_score and grade.student not in links for grade in everyone)
     exercises = tallies.pass_rates(everyone)
     page = render(
         "report.html",
         assignment=assignment.name,
         written_at=datetime.now().astimezone(),
-        students={marks.student: marks for marks in everyone},
+        students={grade.student: grade for grade in everyone},
         links=links,
         unlinked=unlinked,
         causes=tallies.ranked_causes(everyone),
@@ -41,11 +43,11 @@ def write_report(assignment: Assignment) -> tuple[Path, int]:
     return path, unlinked
 
 
-def _links(assignment: Assignment, everyone: list[Marks], folder: Path) -> dict[str, str]:
+def _links(assignment: Assignment, everyone: list[FinalGrade], folder: Path) -> dict[str, str]:
     """Relative, so that the course can be moved or copied."""
-    pages = {marks.student: feedback_page(assignment, marks.student) for marks in everyone}
+    current = (grade.student for grade in everyone if has_current_page(assignment, grade))
+    pages = {student: feedback_page(assignment, student) for student in current}
     return {
         student: quote(os.fsencode(os.path.relpath(page, folder).replace(os.sep, "/")))
         for student, page in pages.items()
-        if page.is_file()
     }

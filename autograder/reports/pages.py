@@ -1,22 +1,16 @@
 """Renders the HTML pages. All text is escaped."""
 
 import re
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from autograder.course.marks import Marks
+from autograder.course.final_grade import FinalGrade
 from autograder.intake.handout import CHECK_SUFFIX
-from autograder.layout import Assignment
 
 
 def render(template: str, **values: object) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
-
-
-def feedback_page(assignment: Assignment, student: str) -> Path:
-    return assignment.feedback(student) / f"{assignment.name}.html"
 
 
 def _with_code(text: str) -> Markup:
@@ -37,8 +31,8 @@ def _percent(share: float) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
-def _full_name(marks: Marks) -> str:
-    return " ".join(filter(None, (marks.first_name, marks.last_name))) or marks.student
+def _full_name(grade: FinalGrade) -> str:
+    return " ".join(filter(None, (grade.first_name, grade.last_name))) or grade.student
 
 
 _TEMPLATES = Environment(

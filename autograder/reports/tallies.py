@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import mean, median
 
-from autograder.course.marks import Marks
+from autograder.course.final_grade import FinalGrade
 from autograder.grading.results import ExerciseResult, Fault, LineScore, NamedMistake
 from autograder.intake.handout import CHECK_SUFFIX
 from autograder.reports.losses import attempted, losses
@@ -66,21 +66,22 @@ class Cause:
     """What it cost in one exercise, wherever no other mistake shared the charge."""
 
 
-def exercises_of(marks: Marks) -> dict[str, ExerciseResult]:
-    """Empty if the stored result is not that of the student's latest work."""
-    return marks.result.exercises if marks.result and marks.has_score else {}
+def exercises_of(grade: FinalGrade) -> dict[str, ExerciseResult]:
+    """Those whose result is current, and was not held."""
+    exercises = grade.result.exercises if grade.result and grade.has_score else {}
+    return {name: exercise for name, exercise in exercises.items() if not exercise.hold}
 
 
-def distributions(everyone: list[Marks]) -> dict[str, Distribution]:
+def distributions(everyone: list[FinalGrade]) -> dict[str, Distribution]:
     """Code has a chart of its own, since totals mean little until written answers are marked."""
     code = [
-        [cell for name, cell in marks.cells.items() if name.endswith(CHECK_SUFFIX)]
-        for marks in everyone
-        if marks.has_score
+        [cell for name, cell in grade.cells.items() if name.endswith(CHECK_SUFFIX)]
+        for grade in everyone
+        if grade.has_score
     ]
     # Late work that cannot be read has no score of its own, though the on-time grade stands.
     code = [cells for cells in code if all(cell.score is not None for cell in cells)]
-    final = [marks for marks in everyone if marks.status == "final"]
+    final = [grade for grade in everyone if grade.status == "final"]
     if 2 * len(final) < len(code):
         final = []  # The first to be final are the blank ones, which need no marking.
     found = {
@@ -89,13 +90,13 @@ def distributions(everyone: list[Marks]) -> dict[str, Distribution]:
             [sum(cell.score or 0 for cell in cells) for cells in code],
         ),
         "Final grades": Distribution(
-            final[0].max_score if final else 0, [marks.score for marks in final]
+            final[0].max_score if final else 0, [grade.score for grade in final]
         ),
     }
     return {title: each for title, each in found.items() if each.out_of}
 
 
-def pass_rates(everyone: list[Marks]) -> dict[str, ExerciseTally]:
+def pass_rates(everyone: list[FinalGrade]) -> dict[str, ExerciseTally]:
     tallies: dict[str, ExerciseTally] = defaultdict(ExerciseTally)
     for student, name, exercise in _graded(everyone):
         if not attempted(exercise):
@@ -113,7 +114,7 @@ def weakest_line(tallies: dict[str, ExerciseTally]) -> LineRate | None:
     return min(failed, key=lambda rate: (rate.rate, -rate.line.max_score), default=None)
 
 
-def ranked_causes(everyone: list[Marks]) -> list[Cause]:
+def ranked_causes(everyone: list[FinalGrade]) -> list[Cause]:
     """The most widespread first, then the most costly. A student counts once for each."""
     causes: dict[str | tuple[str, str], Cause] = {}
     for student, name, exercise in _graded(everyone):
@@ -130,7 +131,7 @@ def ranked_causes(everyone: list[Marks]) -> list[Cause]:
     return sorted(causes.values(), key=lambda c: (-len(c.students), -max(c.costs, default=0)))
 
 
-def _graded(everyone: list[Marks]) -> Iterator[tuple[str, str, ExerciseResult]]:
-    for marks in everyone:
-        for name, exercise in exercises_of(marks).items():
-            yield marks.student, name, exercise
+def _graded(everyone: list[FinalGrade]) -> Iterator[tuple[str, str, ExerciseResult]]:
+    for grade in everyone:
+        for name, exercise in exercises_of(grade).items():
+            yield grade.student, name, exercise

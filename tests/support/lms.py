@@ -3,7 +3,7 @@
 import csv
 import zipfile
 
-from autograder.course.marks import read_marks
+from autograder.course.finality import read_grades
 from autograder.course.register import open_gradebook
 
 from support import notebooks
@@ -50,7 +50,7 @@ def read_table(path):
 
 
 def marks_of(assignment):
-    return {marks.student: marks for marks in read_marks(assignment)}
+    return {marks.student: marks for marks in read_grades(assignment)}
 
 
 def mark_written(assignment, points=2, only=None):

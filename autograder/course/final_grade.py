@@ -1,0 +1,141 @@
+"""One student's grade: the formula for its score, and the rule for when that score may leave.
+
+A grade is final when it has no doubt. `finality.py` finds the doubts.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from autograder.grading.results import Result, Status
+
+# A grade with several doubts gets the first of their statuses.
+_PRECEDENCE = (
+    Status.GRADER_ERROR,
+    Status.NOT_GRADED,
+    Status.HELD,
+    Status.UNREADABLE,
+    Status.MISSING,
+    Status.UNMARKED,
+    Status.LATE_UNDECIDED,
+    Status.FINAL,
+)
+_TRUE_SO_FAR = (Status.UNMARKED, Status.LATE_UNDECIDED, Status.FINAL)
+
+
+class Question(Enum):
+    """What `autograder settle` can be asked to decide."""
+
+    UNCOLLECTED_WORK = auto()
+    REMOVED_WORK = auto()
+    HELD_EXERCISE = auto()
+    OUTDATED_MARK = auto()
+    EARLY_TIMESTAMP = auto()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a grade is not final, and what would make it so, in sentences for the instructor."""
+
+    status: Status
+    reason: str
+    remedy: str
+    question: Question | None = None
+    subject: str = ""
+    """The cell or the folder that the question is about."""
+
+    @property
+    def is_notice(self) -> bool:
+        """Whether it says more than its status does."""
+        return self.status not in (Status.MISSING, Status.UNMARKED)
+
+    def __str__(self) -> str:
+        return f"{self.reason} {self.remedy}"
+
+
+@dataclass
+class CellMark:
+    max_score: float
+    automatic: float | None = None
+    manual: float | None = None
+    extra_credit: float = 0.0
+    flagged: bool = False
+    """nbgrader's "needs manual grade"."""
+
+    @classmethod
+    def of(cls, row: Any, max_score: float) -> "CellMark":
+        """From a row of nbgrader's `grade`."""
+        extra, flagged = row.extra_credit or 0.0, bool(row.needs_manual_grade)
+        return cls(max_score, row.auto_score, row.manual_score, extra, flagged)
+
+    @property
+    def score(self) -> float | None:
+        """None if there is no mark of any kind."""
+        base = self.automatic if self.manual is None else self.manual
+        return None if base is None else float(base + self.extra_credit)
+
+    @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.extra_credit)
+
+    @property
+    def needs_person(self) -> bool:
+        return self.flagged or self.score is None
+
+
+@dataclass
+class FinalGrade:
+    student: str
+    max_score: float
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None
+    lms_user_id: str | None = None
+    result: Result | None = None
+    cells: dict[str, CellMark] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What the instructor should know, though it holds nothing back."""
+    due: datetime | None = None
+    """With the student's extension."""
+    timestamp: datetime | None = None
+    days_late: int = 0
+    penalty: float = 0.0
+    on_time_work: Path | None = None
+    """The folder of on-time work that late work replaced."""
+    on_time_score: float | None = None
+    """What that work earned. `score` is never less."""
+
+    @property
+    def status(self) -> Status:
+        statuses = (doubt.status for doubt in self.doubts)
+        return min(statuses, key=_PRECEDENCE.index, default=Status.FINAL)
+
+    @property
+    def has_score(self) -> bool:
+        """Whether `score` is true so far, and may be shown as such."""
+        return self.status in _TRUE_SO_FAR
+
+    @property
+    def raw_score(self) -> float:
+        return round(sum(cell.score or 0.0 for cell in self.cells.values()), 6)
+
+    @property
+    def score(self) -> float:
+        return round(max(0.0, self.raw_score - self.penalty, self.on_time_score or 0.0), 6)
+
+    def exported_score(self, unfinished: bool = False, missing_zero: bool = False) -> float | None:
+        """None unless the grade is final, or the instructor has said how to count it."""
+        if self.status is Status.FINAL or (unfinished and self.has_score):
+            return self.score
+        return 0.0 if missing_zero and self.status is Status.MISSING else None
+
+    def awaits(self, status: Status) -> bool:
+        return any(doubt.status == status for doubt in self.doubts)
+
+    @property
+    def notices(self) -> list[str]:
+        return [str(doubt) for doubt in self.doubts if doubt.is_notice] + self.remarks

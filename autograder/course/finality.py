@@ -1,0 +1,170 @@
+"""Decides which grades are final. Every export, page and report gets its grades from here.
+
+A grade is final only when it was computed from the present work, suite and settings, and nothing
+about it is in doubt. That is worked out afresh on each reading, so no change can go unnoticed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autograder.course import doubts, lateness
+from autograder.course.basis import Basis
+from autograder.course.deadline import read_deadline
+from autograder.course.earlier import EARLIER, Earlier, automatic_score
+from autograder.course.final_grade import CellMark, Doubt, FinalGrade
+from autograder.course.gradebook import Book, open_book
+from autograder.course.lock import can_change, course_lock
+from autograder.course.outdated_marks import OUTDATED
+from autograder.course.receipt import Receipt, read_receipt
+from autograder.course.shelf import Shelf
+from autograder.course.submissions import uncollected
+from autograder.grading.results import Result, Status
+from autograder.intake.handout import CHECK_SUFFIX
+from autograder.intake.upload import read_upload
+from autograder.layout import Assignment
+
+WITHDRAWN = Shelf("withdrawn", str)
+"""The digest of graded work whose removal from `submitted/` the instructor has confirmed."""
+
+_PERSONAL = ("first_name", "last_name", "email", "lms_user_id")
+
+
+def read_grades(assignment: Assignment) -> list[FinalGrade]:
+    """Everyone in the gradebook or with work in `submitted/`, by student id."""
+    with open_book(assignment) as book:
+        return grades_in(book, assignment, upload_digests(assignment))
+
+
+def refresh_grades(assignment: Assignment) -> list[FinalGrade]:
+    """As `read_grades`. nbgrader's copy of the penalties is brought up to date, if it can be."""
+    if not can_change(assignment.course):
+        return read_grades(assignment)
+    with course_lock(assignment.course), open_book(assignment) as book:
+        everyone = grades_in(book, assignment, upload_digests(assignment))
+        lateness.write_lateness(book, assignment, everyone)
+    return everyone
+
+
+def upload_digests(assignment: Assignment) -> dict[str, str]:
+    students = assignment.students_with_work()
+    return {s: read_upload(assignment.submitted(s)).fingerprint() for s in students}
+
+
+def grades_in(book: Book, assignment: Assignment, uploads: dict[str, str]) -> list[FinalGrade]:
+    evidence = _Evidence(book, assignment, uploads)
+    return [evidence.grade_of(student) for student in evidence.everyone]
+
+
+class _Evidence:
+    """All that bears on one assignment's grades, read in bulk."""
+
+    def __init__(self, book: Book, assignment: Assignment, uploads: dict[str, str]) -> None:
+        self.assignment, self.uploads, self.basis = assignment, uploads, Basis.of(assignment)
+        self.students, self.submissions = book.students(), book.submissions()
+        self.stored, self.grades, self.comments = book.stored(), book.grades(), book.comments()
+        self.points = book.points()
+        self.deadline, self.earlier = read_deadline(assignment, book), EARLIER.read(book)
+        self.outdated, self.withdrawn = OUTDATED.read(book), WITHDRAWN.read(book)
+        self.uncollected = uncollected(assignment)
+        self.everyone = sorted({*self.students, *uploads, *self.uncollected})
+        self.senders, self.removed = defaultdict(list), defaultdict(list)
+        for student, upload in uploads.items():
+            self.senders[upload].append(student)
+        for student, stored in self.stored.items():
+            if student not in uploads and stored.last_result:
+                self.removed[stored.last_result.upload].append(student)
+
+    def grade_of(self, student: str) -> FinalGrade:
+        grade, receipt = (
+            self._as_recorded(student),
+            read_receipt(self.assignment.submitted(student)),
+        )
+        if student in self.uncollected:
+            grade.doubts.append(doubts.uncollected(self.uncollected[student]))
+        obstacle = self._about_the_result(grade)
+        grade.doubts += [obstacle] if obstacle else self._about_the_marks(grade, receipt)
+        grade.remarks += self._remarks(student, receipt)
+        if student in self.uploads or (student in self.submissions and not obstacle):
+            lateness.apply_deadline(grade, self.assignment, self.deadline, receipt)
+        if grade.on_time_work and not obstacle:
+            history = self.earlier.get(student, Earlier())
+            lateness.protect_on_time_grade(
+                grade, self.assignment, self.deadline, history, self.basis
+            )
+        return grade
+
+    def _as_recorded(self, student: str) -> FinalGrade:
+        grade = FinalGrade(student, round(sum(self.points.values()), 6))
+        for name in _PERSONAL:
+            setattr(grade, name, getattr(self.students.get(student), name, None))
+        grade.due, grade.comments = self.deadline.due_for(student), self.comments.get(student, {})
+        grade.timestamp = getattr(self.submissions.get(student), "timestamp", None)
+        grade.result = self.stored[student].result if student in self.stored else None
+        for name, row in self.grades.get(student, {}).items():
+            grade.cells[name] = CellMark.of(row, self.points[name])
+        return grade
+
+    def _about_the_result(self, grade: FinalGrade) -> Doubt | None:
+        """Why the stored result does not speak for the present work, suite and settings."""
+        result, sent = grade.result, self.uploads.get(grade.student)
+        if result is None:
+            return doubts.NEW_WORK if sent else None
+        if sent is None:
+            if (
+                result.status is Status.MISSING
+                or self.withdrawn.get(grade.student) == result.upload
+            ):
+                return doubts.NOTHING_SENT
+            return doubts.removed(self.senders.get(result.upload, []))
+        if result.status is Status.GRADER_ERROR:
+            return doubts.grader_error(result)
+        if result.upload != sent:
+            return doubts.NEW_WORK
+        if not self.basis.gave(result, self.stored[grade.student].fingerprint):
+            return doubts.NEW_BASIS
+        return None if _is_in_gradebook(result, grade.cells) else doubts.OTHER_GRADEBOOK
+
+    def _about_the_marks(self, grade: FinalGrade, receipt: Receipt) -> Iterator[Doubt]:
+        result, cells = grade.result, grade.cells
+        outdated = self.outdated.get(grade.student, {})
+        if result is None or not result.exercises:
+            # Work that the grader could not read can be marked wholly by hand.
+            rescaled = {
+                n for n in cells if n in outdated and outdated[n].max_score != self.points[n]
+            }
+            marked = (
+                cell.manual is not None and (name in rescaled or not cell.flagged)
+                for name, cell in cells.items()
+            )
+            if not (cells and all(marked)):
+                yield doubts.nothing_to_grade(result, receipt.problems)
+                return
+        found = [
+            *doubts.in_marks(cells, outdated),
+            *doubts.in_exercises(result, {n for n, c in cells.items() if c.manual is not None}),
+        ]
+        yield from found
+        asked = {doubt.subject for doubt in found}
+        if waiting := {
+            n: cell for n, cell in cells.items() if cell.needs_person and n not in asked
+        }:
+            yield doubts.unmarked(waiting)
+
+    def _remarks(self, student: str, receipt: Receipt) -> Iterator[str]:
+        yield from receipt.problems
+        if receipt.draft:
+            yield "Moodle lists this work as a draft that was never submitted."
+        if others := self.removed.get(self.uploads.get(student, "")):
+            yield (
+                f"These files were graded for {' and '.join(others[:3])}, whose folder is gone. "
+                "Marks and extensions do not follow a renamed folder."
+            )
+
+
+def _is_in_gradebook(result: Result, cells: dict[str, CellMark]) -> bool:
+    """nbgrader's own commands can rewrite a cell's points or its automatic score."""
+    return all(
+        (cell := cells.get(name + CHECK_SUFFIX))
+        and (cell.max_score, cell.automatic) == (exercise.max_score, automatic_score(result, name))
+        for name, exercise in result.exercises.items()
+    )

@@ -90,11 +90,11 @@ class Term(RuleBasedStateMachine):
         shutil.rmtree(self.root.parent)
 
     @property
-    def quiz(self):
+    def assignment(self):
         return quiz.find(self.root)
 
     def work_of(self, student):
-        folder = self.quiz.submitted(student)
+        folder = self.assignment.submitted(student)
         return read_work(folder) if folder.exists() else None
 
     # What people do
@@ -108,11 +108,11 @@ class Term(RuleBasedStateMachine):
     def resubmit(self, student, code, words):
         self.clock += timedelta(hours=10)
         files = quiz.work(self.root, code, words.strip())
-        into_exchange(self.quiz, student, f"{self.clock:%Y-%m-%d %H:%M}", files)
+        into_exchange(self.assignment, student, f"{self.clock:%Y-%m-%d %H:%M}", files)
 
     @rule()
     def collect(self):
-        run_exchange(self.quiz, "Collect", update=True)
+        run_exchange(self.assignment, "Collect", update=True)
 
     @rule(student=STUDENTS)
     def delete_a_folder(self, student):
@@ -122,7 +122,7 @@ class Term(RuleBasedStateMachine):
     def copy_a_folder(self, pair):
         if self.work_of(pair[0]):
             self.delete_a_folder(pair[1])
-            shutil.copytree(self.quiz.submitted(pair[0]), self.quiz.submitted(pair[1]))
+            shutil.copytree(self.assignment.submitted(pair[0]), self.assignment.submitted(pair[1]))
 
     @rule(points=st.sampled_from([4, 2]))
     def edit_a_tests_points(self, points):
@@ -136,7 +136,7 @@ class Term(RuleBasedStateMachine):
     @rule(lenient=st.booleans())
     def edit_the_suite(self, lenient):
         shapes = "[(3,), ()]" if lenient else "[(3,)]"
-        path = self.quiz.suite / "test_warmup.py"
+        path = self.assignment.suite / "test_warmup.py"
         quiz.edit(path, r"np\.shape\(result\) .*, \"", f'np.shape(result) in {shapes}, "')
 
     @rule(accepted=st.booleans())
@@ -145,11 +145,11 @@ class Term(RuleBasedStateMachine):
 
     @rule()
     def build(self):
-        build(self.quiz)
+        build(self.assignment)
 
     @rule()
     def grade(self):
-        grade_class(self.quiz, Options(1))
+        grade_class(self.assignment, Options(1))
         self.graded |= {student: work for student in "abc" if (work := self.work_of(student))}
 
     @rule(student=STUDENTS, share=st.sampled_from([1, 0.5]))
@@ -168,7 +168,7 @@ class Term(RuleBasedStateMachine):
             self.take_down(student, cell)
 
     def in_formgrader(self, student, cell):
-        with open_gradebook(self.quiz.course) as gradebook:
+        with open_gradebook(self.assignment.course) as gradebook:
             grade = gradebook.find_grade(cell, "quiz", "quiz", student)
             return grade.max_score, grade.auto_score, grade.manual_score
 
@@ -180,9 +180,9 @@ class Term(RuleBasedStateMachine):
 
     @rule()
     def settle(self):
-        doubts = [(g.student, d.subject) for g in read_grades(self.quiz) for d in g.doubts]
+        doubts = [(g.student, d.subject) for g in read_grades(self.assignment) for d in g.doubts]
         with contextlib.suppress(CourseError):
-            settle(self.quiz, None, Answer(scale=True))
+            settle(self.assignment, None, Answer(scale=True))
             for student, cell in doubts:
                 if cell in (WHY, CODE):
                     self.take_down(student, cell)
@@ -191,23 +191,23 @@ class Term(RuleBasedStateMachine):
     def move_the_deadline(self, hours):
         self.due = hours and START + timedelta(hours=hours)
         due = self.due and f"{self.due:%Y-%m-%d %H:%M}"
-        rulings.set_deadline(self.quiz, due, "UTC", percent_per_day=PENALTY, clear=not due)
+        rulings.set_deadline(self.assignment, due, "UTC", percent_per_day=PENALTY, clear=not due)
 
     @rule()
     def finish(self):
         """Nothing stays held once the instructor has done what they are asked to."""
         self.grade()
         self.settle()
-        for grade in read_grades(self.quiz):
+        for grade in read_grades(self.assignment):
             if grade.awaits("unmarked"):
                 self.mark(grade.student, 1)
-        for grade in read_grades(self.quiz):
+        for grade in read_grades(self.assignment):
             expected = ("final", "late-undecided") if self.work_of(grade.student) else ("missing",)
             assert grade.status in expected, grade.notices
 
     @rule()
     def export(self):
-        for row in grade_rows(self.quiz, refresh_grades(self.quiz)):
+        for row in grade_rows(self.assignment, refresh_grades(self.assignment)):
             final = row["status"] == "final"
             assert row["score"] == (self.expected(row["student_id"]) if final else None)
 
@@ -215,14 +215,14 @@ class Term(RuleBasedStateMachine):
 
     @invariant()
     def final_scores_are_those_from_scratch(self):
-        for grade in read_grades(self.quiz):
+        for grade in read_grades(self.assignment):
             self.seen[grade.status] += 1
             if grade.status == "final":
                 assert grade.score == self.expected(grade.student)
                 assert grade.max_score == sum(self.points().values())
 
     def points(self):
-        handout = json.loads(self.quiz.handout_bytes())
+        handout = json.loads(self.assignment.handout_bytes())
         question = notebooks.cell(handout, WHY)["metadata"]["nbgrader"]["points"]
         return {CODE: code_scores(self.root)[1], WHY: question}
 
@@ -250,7 +250,9 @@ class Term(RuleBasedStateMachine):
         return pytest.approx(max(late, self.on_time(student) if self.days_late(work) else 0))
 
     def on_time(self, student):
-        folders = sorted(self.quiz.replaced(student).glob("*"), key=lambda path: -int(path.name))
+        folders = sorted(
+            self.assignment.replaced(student).glob("*"), key=lambda path: -int(path.name)
+        )
         for work in (work for work in map(read_work, folders) if not self.days_late(work)):
             marks = {
                 c: self.marks_by_answer.get((student, c, work.answers[c])) for c in (CODE, WHY)
@@ -276,13 +278,12 @@ def template(pristine_quiz, tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize(
-    ("number", "terms"), [(1, 2), *(pytest.param(n, 8, marks=pytest.mark.slow) for n in (2, 3))]
-)
-def test_a_final_score_is_the_score_from_scratch(template, number, terms):
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [2, 3])
+def test_a_final_score_is_the_score_from_scratch(template, number):
     seen = Counter()
     options = settings(
-        max_examples=terms,
+        max_examples=8,
         stateful_step_count=30,
         database=None,
         deadline=None,
@@ -290,4 +291,4 @@ def test_a_final_score_is_the_score_from_scratch(template, number, terms):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(number)(lambda: Term(template, seen)), settings=options)
-    assert seen["final"] and seen["not-graded"], seen
+    assert seen["final"] and seen["not-graded"] and seen["held"], seen

@@ -1,17 +1,20 @@
 """Downloads and rosters come in. No student code runs here."""
 
+import errno
 import shutil
 import zipfile
 
 import pytest
 
 from autograder.course.receipt import read_receipt
+from autograder.course.submissions import uncollected
 from autograder.errors import CourseError
 from autograder.files import read_tree
 from autograder.intake import limits
 from autograder.layout import Course
 from autograder.lms import download
 from autograder.lms.collect import collect
+from autograder.lms.renaming import restore_names
 from autograder.lms.roster import read_roster
 from autograder.lms.sheet import read_sheet
 
@@ -143,6 +146,172 @@ def test_a_damaged_download_does_not_replace_good_work(bring, neurons, tmp_path)
     path.write_bytes(path.read_bytes().replace(b"DAMAGE-ME", b"damage-me"))
     assert "stays" in collect(neurons, path).problems[-1]
     assert work(neurons) == {"student-001-501": {"neurons.ipynb": b"DAMAGE-ME"}}
+    assert uncollected(neurons) == {}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_recorded"),
+    [
+        (moodle_name(501), {moodle_name(501): "far too large"}, True),
+        (
+            moodle_name(501),
+            {moodle_name(501): "old", moodle_name(501, file="b.py"): "far too large"},
+            True,
+        ),
+        ("a_1_10_n.py", {"a_1_11_n.py": "far too large"}, True),
+        ("a_1_10_n.py", {"a_1_9_n.py": "far too large"}, False),
+    ],
+)
+def test_newer_work_that_is_left_out(bring, neurons, monkeypatch, first, second, is_recorded):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5)
+    [student] = bring({first: "old"}).collected
+    bring(second)
+    assert [*work(neurons)[student].values()] == [b"old"]
+    assert ("over the limit" in uncollected(neurons).get(student, "")) == is_recorded
+
+
+def test_a_full_disk_is_a_failure(bring, neurons, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("autograder.lms.collect.write_tree", full)
+        assert bring({moodle_name(501): "a"}).failed == ["student-001-501"]
+    assert "No space" in uncollected(neurons)["student-001-501"]
+    assert bring({moodle_name(501): "a"}).failed == []
+    assert uncollected(neurons) == {}
+
+
+@pytest.mark.parametrize("names_its_student", [True, False])
+@pytest.mark.parametrize("own", ["a", "b"])
+def test_a_copied_receipt_is_not_believed(bring, neurons, own, names_its_student):
+    bring({"001student_101_20_n.py": "a"}, GRADEBOOK)
+    copy = shutil.copytree(neurons.submitted("synthetic-01"), neurons.submitted("synthetic-02"))
+    if not names_its_student:
+        receipt = copy / ".receipt.json"
+        receipt.write_text(receipt.read_text().replace("synthetic-01", ""))
+    assert bring({"002student_102_10_n.py": own}).collected == ["synthetic-02"]
+    receipt = read_receipt(copy)
+    assert (receipt.student, receipt.return_prefix) == ("synthetic-02", "002student_102_10_")
+
+
+UUID = "0b7e3c52-9a41-4d6f-8c1e-123456789012"
+
+
+@pytest.mark.parametrize(
+    ("sent", "code", "restored"),
+    [
+        (f"helper-{UUID}.py", "", "helper.py"),
+        (f"helper-1-{UUID}.py", "import helper", "helper.py"),
+        (f"data-{UUID}.tar.gz", "", "data.tar.gz"),
+        ("data-1.csv", "open('data.csv')", "data.csv"),
+        ("fold-1.csv", "open('fold-1.csv'), open('fold.csv')", "fold-1.csv"),
+        ("fold-1.csv", "open(f'fold-{n}.csv')", "fold-1.csv"),
+        ("fold-1-2.csv", "open('fold-1.csv')", "fold-1.csv"),
+        (f"timestamp-{UUID}.txt", "", f"timestamp-{UUID}.txt"),
+    ],
+)
+def test_canvas_renaming_is_undone(sent, code, restored):
+    assert list(restore_names({sent: b"", "n.ipynb": code.encode()})) == [restored, "n.ipynb"]
+
+
+def test_canvas_test_student_is_left_out(bring, neurons):
+    done = bring({"001student_101_9_n.py": "a", "studenttest_999_10_n.py": "b"})
+    assert list(marks_of(neurons)) == ["001student-101"]
+    assert "Test Student" in done.problems[0]
+
+
+@pytest.fixture(params=["together", "roster-first", "zip-first"])
+def bring_both(request, bring):
+    """Returns all that the instructor is told."""
+
+    def bring_both(entries, roster):
+        steps = {
+            "together": [(entries, roster)],
+            "roster-first": [(None, roster), (entries, None)],
+            "zip-first": [(entries, None), (None, roster)],
+        }
+        return " ".join(p for step in steps[request.param] for p in bring(*step).problems)
+
+    return bring_both
+
+
+def worksheet(*rows, columns="Full name"):
+    lines = (f"Participant {row},-\n" for row in rows)
+    return f"Identifier,{columns},Last modified (submission)\n{''.join(lines)}"
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        worksheet("7,Student 007", "9,Student 009"),
+        worksheet("7,Student 007,Team B", "9,Student 009,Team A", columns="Full name,Group"),
+        worksheet("7,Team B", "9,Team A", columns="Group"),
+    ],
+    ids=["names", "names-and-groups", "blind"],
+)
+@pytest.mark.parametrize("default", [{}, {"Default group_assignsubmission_file/a_7_1_n.py": "d"}])
+def test_a_teams_work_goes_to_no_student(bring_both, neurons, roster, default):
+    entries = {moodle_name(7, "Team A"): "a", moodle_name(8, "Team B"): "b"} | default
+    for _ in range(2):
+        assert "'Team A' is" in bring_both(entries, roster)
+        everyone = marks_of(neurons)
+        assert sorted(work(neurons)) == ["default-group"] * len(default) + ["team-a-7", "team-b-8"]
+        assert (everyone["team-a-7"].first_name, len(everyone)) == ("Team", 4 + len(default))
+        assert read_receipt(neurons.submitted("team-a-7")).return_prefix == ""
+        assert len(uncollected(neurons)) == (2 if "Group" in roster else 0)
+
+
+@pytest.mark.parametrize(
+    ("listed", "in_zip"),
+    [
+        ("Étudiant Müller", "Etudiant Mueller"),
+        ("Słuchacz Żółty", "Sluchacz Zolty"),
+        ("Étudiant Un", "E\u0301tudiant Un"),
+        ("Étudiant Un", "\ufffdtudiant Un"),
+        ("L'Élève Un_Deux", "LÉlève Un Deux"),
+        ('"001, Student"', "Student 001"),
+        ("Student Middle 001", "001 Student"),
+        ("Student 001", "Team A-Student 001"),
+        ("Student 001", "Participant"),
+        ("学生 一", "一学生"),
+    ],
+)
+def test_spellings_of_one_name(bring_both, neurons, listed, in_zip):
+    assert bring_both({moodle_name(7, in_zip): "a"}, worksheet(f"7,{listed}")) == ""
+    assert list(marks_of(neurons)) == list(work(neurons))
+
+
+@pytest.mark.parametrize(
+    ("listed", "in_zip"), [("Student 012", "Student 021"), ("Student A", "A"), ("学生 1", "小组 1")]
+)
+def test_similar_names_are_not_one(bring_both, neurons, listed, in_zip):
+    assert "for a team" in bring_both({moodle_name(7, in_zip): "a"}, worksheet(f"7,{listed}"))
+    assert len(marks_of(neurons)) == 2
+
+
+def test_a_new_name_with_the_same_address(bring, neurons):
+    bring({moodle_name(501): "a"}, WORKSHEET)
+    renamed = WORKSHEET.replace("Student 001", "Renamed One")
+    assert bring({moodle_name(501, "Renamed One"): "b"}, renamed).collected == ["student-001-501"]
+
+
+def test_canvas_ids_are_checked_against_names(bring_both, neurons):
+    told = bring_both({"teama_101_8_n.py": "a", "003student_102_9_n.py": "b"}, GRADEBOOK)
+    assert "Canvas names this work 'teama'" in told and "the id 102 belongs to" in told
+    everyone = marks_of(neurons)
+    owners = {files["n.py"]: everyone[s].lms_user_id for s, files in work(neurons).items()}
+    assert owners == {b"a": "101", b"b": None}
+
+
+def test_a_draft_is_noted_until_it_is_submitted(bring, bring_both, neurons):
+    drafted = WORKSHEET.replace("s1@example.org,Submitted", "s1@example.org,Draft (not submitted)")
+    entries = {moodle_name(501): "a", moodle_name(502): "b"}
+    assert bring_both(entries, drafted).count("Draft") == 1
+    assert [read_receipt(neurons.submitted(s)).draft for s in work(neurons)] == [True, False]
+    for roster in (WORKSHEET.replace("11:58", "11:59"), drafted):
+        bring(roster=roster)
+        assert not read_receipt(neurons.submitted("student-001-501")).draft
 
 
 def test_refused_downloads_change_nothing(bring, neurons, course, tmp_path, monkeypatch):

@@ -49,9 +49,12 @@ def test_canvas_round_trip(run, course, tmp_path):
     done = run("export", "neurons", "--format", "canvas", "--into", gradebook)
     assert "missing (synthetic-03)" in done.stdout
     assert "synthetic-02: Canvas marks this as late" in done.stderr
-    expected = read_table(gradebook)
-    expected[1][0], expected[2][6], expected[3][6] = "Points Possible", "40", "39.5"
-    assert read_table(course / "outbox/neurons-grades-canvas.csv") == expected
+    assert read_table(course / "outbox/neurons-grades-canvas.csv") == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Neurons (8)"],
+        ["Points Possible", "", "", "", "", "40.00"],
+        ["001, Student", "101", "9001", "synthetic-01", "A", "40"],
+        ["002, Student", "102", "9002", "synthetic-02", "A", "39.5"],
+    ]
 
     run("feedback", "neurons")
     packed = pages(course / "outbox/neurons-feedback-canvas.zip")
@@ -69,7 +72,7 @@ def test_moodle_round_trip_with_a_deadline(run, course, tmp_path):
     mark_written(Course(course).assignment("neurons"))
 
     run("export", "neurons", "--format", "moodle", "--into", worksheet)
-    expected = read_table(worksheet)
+    expected = [row[:-1] for row in read_table(worksheet)[:3]]
     expected[1][4], expected[2][4] = "39.5", "32"
     assert read_table(course / "outbox/neurons-grades-moodle.csv") == expected
     assert "32 -> 36" in run("extend", "neurons", "s2@example.org", "--by", "1d").stdout
@@ -91,7 +94,8 @@ def mixed(pristine_course, tmp_path_factory):
     archive = write_zip(folder / "all.zip", {moodle_name(n): file for n, file in files.items()})
     with zipfile.ZipFile(archive, "a") as more:
         more.writestr(moodle_name(507), RIGHT, zipfile.ZIP_BZIP2)
-    collect(neurons, archive, write_text(folder / "worksheet.csv", WORKSHEET))
+    others = (f"Participant {n},Student {n - 500:03},,Submitted,,,,-,-,\n" for n in range(504, 508))
+    collect(neurons, archive, write_text(folder / "worksheet.csv", WORKSHEET + "".join(others)))
     collect(neurons, None, write_text(folder / "gradebook.csv", GRADEBOOK))
     grade_class(neurons, Options(1))
     mark_written(neurons, only="student-001-501")
@@ -138,14 +142,68 @@ def test_canvas_without_a_template(filled):
 
 def test_an_excused_student_stays_excused(filled):
     made = filled("canvas", GRADEBOOK.replace("12.00", "EX"), missing_zero=True)
-    assert [row[6] for row in made.table[2:]] == ["40", "0", "EX", ""]
+    assert [(row[1], row[-1]) for row in made.table[2:]] == [("101", "40"), ("102", "0")]
 
 
 def test_other_points_need_scale(filled):
     text = WORKSHEET.replace("40.00", '"100,00"')
     with pytest.raises(CourseError, match="40 points here and 100"):
         filled("moodle", text)
-    assert [row[4] for row in filled("moodle", text, scale=True).table[1:]] == ["100", "0", ""]
+    assert [row[4] for row in filled("moodle", text, scale=True).table[1:]] == ["100", "0"]
+
+
+@pytest.mark.parametrize(
+    ("worth", "grade"),
+    [("40.000", "40"), ("40,00000", "40"), ("100.000", "100"), ("1,000.00", "1000")],
+)
+def test_the_maximum_with_any_decimal_places(filled, worth, grade):
+    text = WORKSHEET.replace("40.00", f'"{worth}"')
+    assert filled("moodle", text, scale=grade != "40").table[1][4] == grade
+
+
+@pytest.mark.parametrize("worth", ["1.000", "10,000"])
+def test_a_maximum_that_may_be_thousands_is_refused(filled, worth):
+    with pytest.raises(CourseError, match="two decimals"):
+        filled("moodle", WORKSHEET.replace("40.00", f'"{worth}"'), scale=True)
+
+
+@pytest.mark.parametrize(
+    ("saved", "cell"),
+    [
+        ("- check the bias", "- check the bias"),
+        ("  indented ", "  indented "),
+        ('" one\r\ntwo\rthree\n"', " one\r\ntwo\rthree\n"),
+        ('"=""a"", b"', '="a", b'),
+        pytest.param("x" * 200_000, "x" * 200_000, id="long"),
+    ],
+)
+def test_cells_that_are_not_filled_stay_as_they_are(filled, tmp_path, saved, cell):
+    text = WORKSHEET.replace('PM",-,', f'PM",-,{saved}').replace("No submission,", "Submitted,12")
+    filled("moodle", text).write(tmp_path / "out.csv")
+    assert [(row[0], row[-1]) for row in read_table(tmp_path / "out.csv")[1:]] == [
+        ("Participant 501", cell),
+        ("Participant 502", ""),
+    ]
+
+
+def test_a_title_of_our_own_is_guarded(filled):
+    assert filled("canvas", column="=1+1").table[0][-1] == "'=1+1"
+
+
+def test_a_teams_grade_reaches_no_participant(course, tmp_path):
+    neurons = Course(course).assignment("neurons")
+    collect(neurons, write_zip(tmp_path / "teams.zip", {moodle_name(503, "Team A"): RIGHT}))
+    grade_class(neurons, Options(1))
+    worksheet = write_text(tmp_path / "worksheet.csv", WORKSHEET)
+    blind = write_text(
+        tmp_path / "blind.csv", "Identifier,Group,Grade\nParticipant 501,Team A,\nParticipant 503,,"
+    )
+    for template, cause in ((None, "a team's"), (worksheet, "for a team"), (blind, "is a team")):
+        with pytest.raises(CourseError, match=cause):
+            grade_file(neurons, "moodle", template, Choices(unfinished=True))
+    collect(neurons, None, worksheet)
+    for template in (None, worksheet):
+        assert grade_file(neurons, "moodle", template, Choices(unfinished=True)).table[1:] == []
 
 
 def test_a_resaved_worksheet_becomes_importable_again(filled):
@@ -153,7 +211,7 @@ def test_a_resaved_worksheet_becomes_importable_again(filled):
     text = f"Title\n{header.lower()}\n{rows}".replace(", ", "\0").replace(",", ";")
     made = filled("moodle", text.replace("\0", ", ").replace("40.00", "40,00"))
     assert {"Identifier", "Grade", "Last modified (grade)"} <= set(made.table[0])
-    assert [row[4] for row in made.table[1:]] == ["40", "0", ""]
+    assert [row[4] for row in made.table[1:]] == ["40", "0"]
 
 
 def test_a_worksheet_in_another_language(filled):

@@ -1,26 +1,17 @@
-"""The command line. Commands import what they need when they run, so `--help` answers at once."""
+"""The command line. Everything slow is imported inside `main`, where Ctrl-C ends it quietly."""
 
 import sys
 
-import typer
-
-from autograder.cli import authoring, handing, marking, overview, reporting, scaffolding
-from autograder.errors import CourseError
-
-app = typer.Typer(
-    help="Release, collect and grade notebook assignments. Run it in the course folder.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for group in (authoring, scaffolding, handing, marking, reporting, overview):
-    for name, command in group.COMMANDS.items():
-        app.command(name)(command)
+_INTERRUPTED = 130
 
 
 def main() -> None:
     try:
-        app()
-    except (CourseError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        from autograder.cli.interrupts import plain_interrupts
+
+        with plain_interrupts():
+            from autograder.cli.application import run
+
+            run()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

@@ -101,7 +101,7 @@ def export(
     from autograder.layout import Course
     from autograder.lms.grades import Choices, grade_file
     from autograder.lms.outbox import outbox
-    from autograder.reports.export import assignment_rows, write_csv, write_table
+    from autograder.reports.export import assignment_rows, write_csv
 
     assignments = Course.here().assignments(assignment)
     if not assignment:
@@ -121,7 +121,7 @@ def export(
         raise typer.BadParameter(f"That would overwrite {into}. Give another file with --to.")
     choices = Choices(unfinished, missing_zero, column, scale)
     made = grade_file(assignments[0], format, into, choices)
-    write_table(to, made.table)
+    made.write(to)
     say(f"Wrote {made.filled} grade(s) to {to}")
     _tell_held_back(made.held_back)
     notices = [f"{marks.student}: {notice}" for marks in made.everyone for notice in marks.notices]

@@ -9,16 +9,24 @@ from autograder.files import read_tree, write_tree
 from autograder.layout import PACKAGE, Course
 
 _FOLDERS = ("source", "release", "solutions", "tests/hidden")
-_PRIVATE = (
-    "autograded/",
-    "exchange/",
-    "feedback/",
-    "outbox/",
-    "replaced/",
-    "reports/",
-    "submitted/",
-)
-_IGNORED = (*_PRIVATE, "gradebook.db*", "grades*.csv", ".autograder.lock")
+_GITIGNORE = """\
+# Only what is listed is tracked, so that students' work, grades and LMS downloads stay out of
+# version control whatever they are called. List any other file of yours here.
+/*
+!/.gitignore
+!/README.md
+!/autograder.toml
+!/nbgrader_config.py
+!/pytest.ini
+!/release/
+!/solutions/
+!/source/
+!/tests/
+
+__pycache__/
+.hypothesis/
+.ipynb_checkpoints/
+"""
 _PYTEST_INI = "[pytest]\ntestpaths = tests/hidden\naddopts = --import-mode=importlib\n"
 
 
@@ -30,6 +38,19 @@ def create_course(folder: Path) -> Course:
     for name in _FOLDERS:
         files |= read_tree(bundled / name, bundled)
     files["pytest.ini"] = _PYTEST_INI.encode()
-    files[".gitignore"] = "".join(f"/{name}\n" for name in _IGNORED).encode() + b"__pycache__/\n"
+    files[".gitignore"] = _GITIGNORE.encode()
+    _make_private(folder)
     write_tree(folder, files)
     return Course(folder.resolve())
+
+
+def _make_private(folder: Path) -> None:
+    """A closed folder guards all that is ever put in it, whatever the files' own modes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.chmod(0o700)
+    except PermissionError:
+        raise CourseError(
+            f"{folder} cannot be made private, so others could read the solutions. "
+            "Choose a folder that you own."
+        ) from None

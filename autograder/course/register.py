@@ -4,6 +4,8 @@ nbgrader's own SaveCells refuses to add or remove a cell by then.
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,17 @@ import nbformat
 from nbgrader import api, utils
 
 from autograder.course.config import course_id, database_url
+from autograder.course.database_errors import plain_database_errors
 from autograder.errors import CourseError
 from autograder.intake.handout import CHECK_SUFFIX
 from autograder.layout import Assignment, Course
 
 
-def open_gradebook(course: Course) -> api.Gradebook:
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
     """nbgrader's own interface. It creates the database if there is none."""
-    return api.Gradebook(database_url(course), course_id(course))
+    with plain_database_errors(), api.Gradebook(database_url(course), course_id(course)) as book:
+        yield book
 
 
 def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:

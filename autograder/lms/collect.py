@@ -1,6 +1,7 @@
 """Brings an LMS download into `submitted/`, and a roster into the gradebook."""
 
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -12,19 +13,20 @@ from autograder.course.deadline import read_deadline
 from autograder.course.gradebook import change_book
 from autograder.course.marks import settle
 from autograder.course.receipt import Receipt, read_receipt, write_receipt
-from autograder.course.submissions import replace_submission, replaced_folders
+from autograder.course.submissions import note_uncollected, replace_submission, replaced_folders
 from autograder.errors import CourseError
 from autograder.files import Files, digest_tree, write_tree
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
 from autograder.lms.download import Parcel, sort_download, unpack
-from autograder.lms.people import Directory
+from autograder.lms.people import Directory, Listing
 from autograder.lms.roster import Roster, read_roster
-from autograder.lms.sheet import read_sheet
+from autograder.lms.sheet import read_sheet, squeezed
 
 _EARLIEST_ZONE = timezone(timedelta(hours=14))
 _STALE_WORKSHEET = "The worksheet is older than the work. Download it again for the time."
 _STALE_DOWNLOAD = "The worksheet has a time for other work. Download the zip again."
+_DRAFT = 'Moodle lists this work as "Draft (not submitted)". Decide whether it counts.'
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Collection:
     system: str | None = None
     collected: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    """Students whose work could not be stored."""
     marked_late: list[str] = field(default_factory=list)
     listed: int = 0
     added: list[str] = field(default_factory=list)
@@ -55,26 +59,36 @@ def collect(
             parcels, unplaced = sort_download(archive, download.name)
             done.system, done.problems = parcels[0].system, done.problems + unplaced
         book = stack.enter_context(change_book(assignment))
-        directory, enrolled = Directory(assignment, book), []
-        for file, entries in ((roster_file, roster.entries), (download, parcels)):
-            people = [entry.person for entry in entries]
-            directory.require_same_assignment(people, file.name if file else "")
-            enrolled.append(directory.enrol(people, from_roster=entries is roster.entries))
+        directory = Directory(assignment, book)
+        rows = [(entry.person, entry.listing) for entry in roster.entries]
+        withdrawn = directory.withdraw_ids(rows) if rows else []
+        on_roster = _enrol_roster(directory, roster, roster_file.name) if roster_file else []
+        senders = _enrol_senders(directory, parcels, download.name) if download else []
+        for student in withdrawn:
+            _forget_address(assignment, student)
         directory.save()
-        done.listed, done.added = len(set(enrolled[0])), directory.added
+        done.listed, done.added = len(set(on_roster)), directory.added
         done.problems += directory.problems
 
-        listed = {s: entry.handed_in for s, entry in zip(enrolled[0], roster.entries, strict=True)}
-        for number, (student, parcel) in enumerate(zip(enrolled[1], parcels, strict=True), start=1):
+        listed = {s: entry.handed_in for s, entry in zip(on_roster, roster.entries, strict=True)}
+        for number, (student, parcel) in enumerate(zip(senders, parcels, strict=True), start=1):
             try:
                 files = unpack(archive, parcel)
                 _place(assignment, student, parcel, files, listed.get(student), done)
             except OSError as error:
                 parcel.problems.append(f"The work could not be stored: {error}")
+                done.failed.append(student)
             done.problems += [f"{student}: {problem}" for problem in parcel.problems]
             progress(number, len(parcels))
+        _note_drafts(assignment, directory.listings, done)
+        _note_team_members(assignment, directory)
         zone = read_deadline(assignment, book).zone
         _note_times(assignment, listed, zone, done)
+        if unlisted := directory.unlisted():
+            done.problems.append(
+                f"{len(unlisted)} are not in the worksheet ({', '.join(unlisted[:10])}). They may "
+                "be teams, so no grade is exported for them until a worksheet lists them."
+            )
         settle(assignment)
     return done
 
@@ -86,6 +100,40 @@ def _open(path: Path) -> zipfile.ZipFile:
         raise CourseError(f"{path.name} cannot be opened: {error}. Download it again.") from None
 
 
+def _enrol_roster(directory: Directory, roster: Roster, source: str) -> list[str]:
+    people = [entry.person for entry in roster.entries]
+    directory.require_same_assignment(people, source)
+    students = directory.enrol(people, from_roster=True)
+    for student, entry in zip(students, roster.entries, strict=True):
+        if entry.listing:
+            directory.note_listing(student, entry.listing)
+    return students
+
+
+def _enrol_senders(directory: Directory, parcels: list[Parcel], source: str) -> list[str]:
+    people = directory.vet([parcel.person for parcel in parcels])
+    directory.require_same_assignment(people, source)
+    for parcel, person in zip(parcels, people, strict=True):
+        if "team" in person.ids:
+            parcel.return_prefix = ""
+    return directory.enrol(people, from_roster=False)
+
+
+def _own_receipt(folder: Path, student: str) -> Receipt:
+    """One that was copied with another student's folder says nothing of this student."""
+    receipt = read_receipt(folder)
+    return receipt if receipt.student in ("", student) else Receipt()
+
+
+def _forget_address(assignment: Assignment, student: str) -> None:
+    """The LMS would give the feedback to whoever has the id in it."""
+    folder = assignment.submitted(student)
+    receipt = _own_receipt(folder, student)
+    if receipt.return_prefix:
+        receipt.return_prefix = ""
+        write_receipt(folder, receipt)
+
+
 def _place(
     assignment: Assignment,
     student: str,
@@ -95,8 +143,15 @@ def _place(
     done: Collection,
 ) -> None:
     folder = assignment.submitted(student)
-    old = read_receipt(folder)
+    old = _own_receipt(folder, student)
+    if (
+        old.return_prefix
+        and not old.student
+        and f"{parcel.person.number}_" not in old.return_prefix
+    ):
+        old = Receipt()  # It names no student, but its id is another's.
     new = Receipt(
+        student=student,
         system=parcel.system,
         collected=times.now(),
         marked_late=parcel.marked_late,
@@ -108,9 +163,12 @@ def _place(
     if parcel.marked_late:
         done.marked_late.append(student)
     if new.content == old.content:
+        if new.problems != old.problems:
+            _note_left_out(assignment, student, parcel, old, new, listed)
         done.unchanged.append(student)
         _refresh(folder, old, new)
     elif folder.exists() and parcel.problems and files.items() <= read_upload(folder).files.items():
+        _note_left_out(assignment, student, parcel, old, new, listed)
         parcel.problems.append("The work that was collected earlier stays.")
     elif folder.exists() and _is_older(assignment, student, old, new, listed):
         parcel.problems.append("This download is older than the work collected, which stays.")
@@ -124,12 +182,33 @@ def _place(
         done.collected.append(student)
 
 
+def _note_left_out(
+    assignment: Assignment,
+    student: str,
+    parcel: Parcel,
+    old: Receipt,
+    new: Receipt,
+    listed: datetime | None,
+) -> None:
+    """Records that files were left out, unless they are known to be no newer than those here."""
+    if not new.problems or 0 < new.serial <= old.serial:
+        return
+    if old.listed and listed and times.as_stored(listed) < times.as_stored(old.listed):
+        return
+    for folder in (assignment.submitted(student), *replaced_folders(assignment, student)):
+        here = set(map(zlib.crc32, read_upload(folder).files.values()))
+        is_current = folder == assignment.submitted(student)
+        if parcel.checksums and parcel.checksums <= here and (is_current or not new.serial):
+            return
+    note_uncollected(assignment, student, " ".join(new.problems))
+
+
 def _refresh(folder: Path, old: Receipt, new: Receipt) -> None:
     """Canvas's verdict follows its due date, but the same files sent again are no later."""
     late = new.marked_late if new.serial == old.serial else old.marked_late and new.marked_late
     prefix = new.return_prefix if new.serial >= old.serial else old.return_prefix
-    if (late, prefix) != (old.marked_late, old.return_prefix):
-        old.marked_late, old.return_prefix = late, prefix
+    if (late, prefix, new.student) != (old.marked_late, old.return_prefix, old.student):
+        old.marked_late, old.return_prefix, old.student = late, prefix, new.student
         write_receipt(folder, old)
 
 
@@ -144,7 +223,31 @@ def _is_older(
 
 
 def _replaced(assignment: Assignment, student: str) -> list[Receipt]:
-    return [read_receipt(folder) for folder in replaced_folders(assignment, student)]
+    return [_own_receipt(folder, student) for folder in replaced_folders(assignment, student)]
+
+
+def _note_drafts(assignment: Assignment, listings: dict[str, Listing], done: Collection) -> None:
+    for student, listing in listings.items():
+        folder = assignment.submitted(student)
+        receipt = _own_receipt(folder, student)
+        if receipt.system != "moodle":
+            continue
+        if listing.draft:
+            done.problems.append(f"{student}: {_DRAFT}")
+        if receipt.draft != listing.draft:
+            receipt.draft = listing.draft
+            write_receipt(folder, receipt)
+
+
+def _note_team_members(assignment: Assignment, directory: Directory) -> None:
+    """They did hand in, so they must not get the 0 for missing work."""
+    teams = {squeezed(each.name) for each in directory.people.values() if "team" in each.ids}
+    for student, listing in directory.listings.items():
+        if squeezed(listing.group) in teams - {""} and not assignment.submitted(student).exists():
+            cause = (
+                f"It was handed in by the team {listing.group!r}, whose grade is not shared out."
+            )
+            note_uncollected(assignment, student, cause)
 
 
 def _note_times(
@@ -159,7 +262,7 @@ def _note_times(
         if time is None:
             continue
         folder = assignment.submitted(student)
-        receipt = read_receipt(folder)
+        receipt = _own_receipt(folder, student)
         if receipt.listed == time or not receipt.collected:
             continue
         if any(time == earlier.listed for earlier in _replaced(assignment, student)):

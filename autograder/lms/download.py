@@ -19,6 +19,7 @@ from autograder.intake.upload import (
     read_member,
 )
 from autograder.lms.people import Person, split_name
+from autograder.lms.renaming import restore_names
 
 MAX_ENTRIES = 200_000
 MAX_BYTES = 20 * 2**30
@@ -26,14 +27,15 @@ _MAX_NAME_BYTES, _MAX_DEPTH = 255, 20
 _NAME_IS_UTF8 = 0x800
 
 # Both match at the start and take the first ids, because the student chooses the rest.
-_MOODLE = re.compile(r"(?P<name>[^_]*)_(?P<id>[0-9]{1,18})_assignsubmission_[a-z]*_?(?P<file>.*)")
+_MOODLE = re.compile(
+    r"(?P<name>[^_]*)(?:_(?P<id>[0-9]{1,18}))?_assignsubmission_[a-z]*_?(?P<file>.*)"
+)
 _CANVAS = re.compile(
     r"(?:(?P<name>\S*?)_)??(?P<late>LATE_)?"
     r"(?:(?P<id>[0-9]{1,18})|(?:^|(?<=^LATE_))anon_(?P<anonymous>[A-Za-z0-9]{5}))_"
     r"(?:(?P<serial>[0-9]{1,18})_|(?=(?:text|link)\.html$))(?P<file>.+)"
 )
-# Canvas renames a file that is uploaded again, which would break `import helper`.
-_UPLOAD_NUMBER = re.compile(r"-[0-9]{1,3}(?=\.(?:py|ipynb)$)")
+_CANVAS_TEST_STUDENT = {"studenttest", "teststudent"}
 
 
 @dataclass
@@ -47,13 +49,15 @@ class Parcel:
     serial: int = 0
     members: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    checksums: set[int] = field(default_factory=set)
+    """The CRC-32 of each file that was sent, also if it cannot be unpacked."""
 
 
 def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], list[str]]:
     """Returns the parcels, and what could not be placed. No entry is unpacked yet."""
     if len(archive.infolist()) > MAX_ENTRIES:
         raise CourseError(f"{name} has more entries than the limit of {MAX_ENTRIES}.")
-    problems, claims = [], []
+    problems, claims, trials = [], [], []
     for member in archive.infolist():
         if not member.flag_bits & _NAME_IS_UTF8:  # Canvas and macOS write UTF-8 without saying so.
             member.filename = member.orig_filename.encode("cp437").decode(errors="replace")
@@ -61,10 +65,14 @@ def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], li
         if path is None:
             problems.append(f"Not placed: {member.filename} is a link, or leads out of the zip.")
         elif not (member.filename.endswith("/") or any(map(is_clutter, path.parts))):
-            if claim := _claim(path, member):
-                claims.append(claim)
-            else:
+            if not (claim := _claim(path, member)):
                 problems.append(f"Not placed: {path} is not named as Canvas or Moodle name files.")
+            elif claim.system == "canvas" and claim.person.spellings() & _CANVAS_TEST_STUDENT:
+                trials.append(f"Left out {path}: it is from Canvas's Test Student.")
+            else:
+                claims.append(claim)
+    if trials and not claims:
+        raise CourseError(f"{name} holds only the work of Canvas's Test Student.")
     if not claims:
         raise CourseError(
             f"{name} is not a download from Canvas (name_102_9002_FILE) or from Moodle "
@@ -75,7 +83,7 @@ def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], li
         _screen(parcel)
     if sum(member.file_size for parcel in parcels for _, member in parcel.members) > MAX_BYTES:
         raise CourseError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
-    return parcels, problems
+    return parcels, problems + trials
 
 
 def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
@@ -83,7 +91,11 @@ def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
     parts = [unicodedata.normalize("NFC", part) for part in path.parts]
     for depth, part in enumerate(parts):
         if match := _MOODLE.fullmatch(part):
-            person = Person(*split_name(match["name"]), {"moodle": str(int(match["id"]))})
+            person = Person(*split_name(match["name"]))
+            if match["id"]:
+                person.ids["moodle"] = str(int(match["id"]))
+            else:  # Moodle's "Default group", of those who are in no team.
+                person = person.as_team()
             file = PurePosixPath(match["file"], *parts[depth + 1 :]).as_posix()
             prefix = f"{match['name']}_{match['id']}_assignsubmission_file_/"
             return Parcel("moodle", person, prefix, members=[(file, member)])
@@ -121,16 +133,14 @@ def _merge(claims: list[Parcel], problems: list[str]) -> list[Parcel]:
 def _screen(parcel: Parcel) -> None:
     """Keeps the members that may be unpacked, under the names that they will have."""
     allowance, kept = Allowance(), dict[str, zipfile.ZipInfo]()
-    sent = {name for name, _ in parcel.members}
     # Small files first, so that a huge one does not use up the allowance of the notebook.
     for name, member in sorted(parcel.members, key=lambda each: each[1].file_size):
-        plain = _UPLOAD_NUMBER.sub("", name) if parcel.system == "canvas" else name
-        rivals = plain != name and sum(_UPLOAD_NUMBER.sub("", other) == plain for other in sent) > 1
-        path = PurePosixPath(name if rivals else plain)
+        path = PurePosixPath(name)
         if not path.parts or any(map(is_clutter, path.parts)):
             continue
         if path.parts[0].casefold() in (TIMESTAMP, SECRET):
             continue  # nbgrader would take it for the exchange's own record.
+        parcel.checksums.add(member.CRC)
         try:
             _require_safe(path)
             allowance.spend(name, member.file_size)
@@ -163,4 +173,4 @@ def unpack(archive: zipfile.ZipFile, parcel: Parcel) -> Files:
             files[name] = read_member(archive, member)
         except ARCHIVE_ERRORS as why:
             parcel.problems.append(f"Left out {member.filename}: {why}.")
-    return files
+    return restore_names(files) if parcel.system == "canvas" else files

@@ -1,5 +1,7 @@
 """Grades as Canvas and Moodle import them."""
 
+import csv
+import io
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,11 +10,12 @@ from pathlib import Path
 from autograder.course.gradebook import open_book
 from autograder.course.marks import Marks, settle
 from autograder.errors import CourseError
+from autograder.files import write_atomically
 from autograder.layout import Assignment
 from autograder.lms.people import Directory, Person
 from autograder.lms.roster import is_points_label, read_roster
 from autograder.lms.sheet import Row, Sheet, read_sheet, squeezed
-from autograder.reports.export import exported_score
+from autograder.reports.export import as_text, exported_score
 
 # Both importers want these titles in this letter case, and Canvas wants them in this order.
 _TITLES = {
@@ -23,6 +26,8 @@ _TITLES = {
     "moodle": ("Identifier", "Grade", "Last modified (grade)", "Feedback comments"),
 }
 _CANVAS_ASSIGNMENT = re.compile(r"(.*?) *\(\d+\)")
+_MOST_POINTS = 10_000
+"""The highest maximum grade that Moodle allows."""
 
 
 @dataclass
@@ -42,11 +47,21 @@ class GradeFile:
     problems: list[str] = field(default_factory=list)
     everyone: list[Marks] = field(default_factory=list)
 
+    def write(self, path: Path) -> None:
+        """Cell for cell: the LMS would take a guard against formulas for a change."""
+        text = io.StringIO()
+        csv.writer(text).writerows(self.table)
+        write_atomically(path, text.getvalue().encode())
+
 
 def grade_file(
     assignment: Assignment, system: str, template: Path | None, choices: Choices
 ) -> GradeFile:
-    """`template` is the instructor's own download, which is filled in."""
+    """`template` is the instructor's own download, which is filled in.
+
+    Students without a grade get no row: an old cell would restore an old grade or comment, and
+    Canvas clears a grade for an empty one.
+    """
     sheet = read_sheet(template) if template else None
     if sheet and sheet.kind != system:
         wanted = "Canvas gradebook" if system == "canvas" else "Moodle grading worksheet"
@@ -66,13 +81,16 @@ def grade_file(
 def _start_afresh(
     made: GradeFile, system: str, directory: Directory, title: str, choices: Choices
 ) -> None:
-    """Students without a grade get no row, because Canvas clears a grade for an empty cell."""
     if choices.scale:
         raise CourseError("--scale needs --into, whose file says what the assignment is worth.")
-    if not any(system in person.ids for person in directory.people.values()):
+    with_id = {student for student, person in directory.people.items() if system in person.ids}
+    sure = set(filter(directory.is_participant, with_id)) if system == "moodle" else with_id
+    if not sure:
+        cause = f"No student has a {system.title()} id for this assignment."
+        if with_id:
+            cause = "Only the grading worksheet tells a student's Moodle id from a team's."
         raise CourseError(
-            f"No student has a {system.title()} id for this assignment. Give the file that you "
-            "downloaded with --into, or collect it with --roster."
+            f"{cause} Give the file that you downloaded with --into, or collect it with --roster."
         )
     if system == "canvas":
         made.table.append(["Student", "ID", "Section", title])
@@ -81,10 +99,13 @@ def _start_afresh(
         made.table.append(["Identifier", "Full name", "Grade", "Last modified (grade)"])
     for marks in made.everyone:
         person = directory.people[marks.student]
-        if system not in person.ids:
+        if marks.student not in with_id:
             _note_absent(made, marks, f"no {system.title()} id")
+        elif marks.student not in sure:
+            _note_absent(made, marks, "not in any worksheet that was collected")
         elif grade := _grade(made, marks, choices):
             made.table.append(_new_row(system, person, grade))
+    made.table = [[str(as_text(cell)) for cell in row] for row in made.table]
 
 
 def _new_row(system: str, person: Person, grade: str) -> list[str]:
@@ -96,16 +117,19 @@ def _new_row(system: str, person: Person, grade: str) -> list[str]:
 
 def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choices: Choices) -> None:
     roster, by_student = read_roster(sheet), {marks.student: marks for marks in made.everyone}
-    made.problems += roster.problems
+    directory.withdraw_ids([(entry.person, entry.listing) for entry in roster.entries])
+    made.problems += roster.problems + directory.problems
     directory.require_same_assignment([entry.person for entry in roster.entries], sheet.name)
     students = [directory.identify(entry.person) for entry in roster.entries]
     if not any(students):
+        advice = f"If it is the file for {name}, collect it with --roster first."
         raise CourseError(
-            f"None of the students in {sheet.name} is known by id, login or email address. If it "
-            f"is the file for {name}, collect it with --roster first."
+            f"None of the students in {sheet.name} is known by id, login or email address. "
+            + next(iter(directory.problems), advice)
         )
     column = _grade_column(sheet, name, choices.column)
-    points = _points_row(sheet)
+    points, filled = _points_row(sheet), []
+    id_column = sheet.column("ID" if sheet.kind == "canvas" else "Identifier") or 0
     for entry, student in zip(roster.entries, students, strict=True):
         row = entry.row
         if row.get(column).upper() == "EX":
@@ -116,12 +140,16 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
             marks = by_student[student]
             worth = _worth(sheet, row, column, points)
             factor = _factor(sheet, worth, marks.max_score, choices.scale)
-            row.cells[column] = _grade(made, marks, choices, factor) or row.cells[column]
+            if grade := _grade(made, marks, choices, factor):
+                # The importers do not know an id that a spreadsheet has padded or reformatted.
+                row.cells[id_column] = entry.person.ids.get("canvas") or row.get(id_column)
+                row.cells[column] = grade
+                filled.append(row)
     for student in sorted(by_student.keys() - set(students)):
         _note_absent(made, by_student[student], f"not in {sheet.name}")
     if points:
         points.cells = ["Points Possible" if is_points_label(c) else c for c in points.cells]
-    made.table = _importable(sheet)
+    made.table = _importable(sheet, column, [points, *filled] if points else filled)
 
 
 def _grade(made: GradeFile, marks: Marks, choices: Choices, factor: float = 1.0) -> str:
@@ -180,13 +208,8 @@ def _worth(sheet: Sheet, row: Row, column: int, points: Row | None) -> str:
 def _factor(sheet: Sheet, worth: str, max_score: float, scale: bool) -> float:
     if not worth and not scale:
         return 1.0
-    # Both write two decimals, so "1,000" is a thousand or a mistake.
-    if not re.fullmatch(r"[0-9]+([.,][0-9]{1,2})?", worth):
-        raise CourseError(
-            f"{sheet.name} gives the assignment's points as {worth!r}, not as a number like 40.00."
-        )
-    points = float(worth.replace(",", "."))
-    if round(max_score, 2) == points:
+    points = _read_points(sheet, worth, None if scale else max_score)
+    if round(max_score, 2) == round(points, 2):
         return 1.0
     if not (scale and max_score):
         raise CourseError(
@@ -196,10 +219,30 @@ def _factor(sheet: Sheet, worth: str, max_score: float, scale: bool) -> float:
     return points / max_score
 
 
-def _importable(sheet: Sheet) -> list[list[str]]:
+def _read_points(sheet: Sheet, worth: str, expected: float | None) -> float:
+    """Moodle writes up to five decimals, so "1.000" may be one or a thousand."""
+    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3}\.|\.[0-9]{3},)[0-9]{1,5}", worth):
+        worth = re.sub("[.,]", "", worth, count=1)
+    if not re.fullmatch(r"[0-9]+([.,][0-9]{1,5})?", worth):
+        raise CourseError(
+            f"{sheet.name} gives the assignment's points as {worth!r}, not as a number like 40.00."
+        )
+    points = float(worth.replace(",", "."))
+    may_be_grouped = re.fullmatch(r"[1-9][0-9]?[.,][0-9]{3}", worth)
+    if may_be_grouped and points * 1000 <= _MOST_POINTS and points != expected:
+        raise CourseError(
+            f"{sheet.name} gives the assignment's points as {worth!r}, which may be {points:g} or "
+            f"{points * 1000:g}. Write them with two decimals."
+        )
+    return points
+
+
+def _importable(sheet: Sheet, column: int, rows: list[Row]) -> list[list[str]]:
+    """Without the columns whose old values an import would restore."""
     known = {place: t for t in _TITLES[sheet.kind] if (place := sheet.column(t)) is not None}
     header = [known.get(place, title) for place, title in enumerate(sheet.header)]
-    order = list(range(len(header)))
-    if sheet.kind == "canvas":
-        order = [*known, *(place for place in order if place not in known)]
-    return [[cells[n] for n in order] for cells in (header, *(row.cells for row in sheet.rows))]
+    order = [*known, column] if sheet.kind == "canvas" else list(range(len(header)))
+    comments = sheet.column("Feedback comments") if sheet.kind == "moodle" else None
+    if comments is not None and not any(row.get(comments) for row in rows):
+        order.remove(comments)  # Empty cells would erase the comments written since.
+    return [[cells[n] for n in order] for cells in (header, *(row.cells for row in rows))]

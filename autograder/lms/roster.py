@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.course.submissions import is_student_id
-from autograder.course.times import read_clock
+from autograder.course.times import as_stored, read_clock
 from autograder.errors import CourseError
-from autograder.lms.people import Person, split_name
+from autograder.lms.people import Listing, Person, split_name
 from autograder.lms.sheet import ID_TITLES, LAST_NAME_TITLES, PARTICIPANT, Row, Sheet, squeezed
 
 _CANVAS_TEST_STUDENT = ("Test", "Student")
@@ -18,6 +18,8 @@ class Entry:
     row: Row
     person: Person
     handed_in: datetime | None = None
+    listing: Listing | None = None
+    """Only a Moodle worksheet has them."""
 
 
 @dataclass
@@ -49,6 +51,14 @@ def read_roster(sheet: Sheet) -> Roster:
                 entry.handed_in = read_clock(cells["time"])
             except CourseError as problem:
                 roster.problems.append(f"{sheet.place(row)}: the time was left out. {problem}")
+        if sheet.kind == "moodle":
+            entry.listing = Listing(
+                name=person.name,
+                alias=cells["moodle"].rstrip("0123456789 "),
+                group=cells["group"],
+                draft=cells["status"].casefold().startswith("draft"),
+                changed=entry.handed_in and as_stored(entry.handed_in),
+            )
         roster.entries.append(entry)
     if not roster.entries:
         raise CourseError(" ".join([f"{sheet.name} lists no students.", *roster.problems[:1]]))
@@ -78,6 +88,7 @@ def _columns(sheet: Sheet) -> dict[str, int | None]:
         addresses = (place for place, cell in enumerate(sheet.rows[0].cells) if "@" in cell)
         columns |= {"name": 1, "email": next(addresses, None)}
     columns["time"] = sheet.column("Last modified (submission)")
+    columns["group"] = sheet.column("Group")
     return columns | {"moodle": identifier or 0, "status": sheet.column("Status")}
 
 

@@ -1,7 +1,6 @@
 """Reads a roster, a Canvas gradebook or a Moodle worksheet, also after a spreadsheet saved it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,6 +29,7 @@ def squeezed(text: str) -> str:
 class Row:
     line: int
     cells: list[str]
+    """As they were saved, with any spaces and line ends."""
 
     def get(self, column: int | None) -> str:
         return "" if column is None else " ".join(self.cells[column].split())
@@ -57,12 +57,14 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    text = _read_text(path)
+    csv.field_size_limit(MAX_BYTES)  # Moodle puts a whole online text into one cell.
+    lines = _read_lines(path)
     for delimiter in ",;\t":
-        top = list(islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN))
+        top = list(islice(_rows(path, lines, delimiter, strict=False), _HEADER_WITHIN))
         for number, header in enumerate(top):
+            header.cells = _stripped(header.cells)
             if kind := _kind(header, top[number + 1 :]):
-                rows = islice(_rows(path, text, delimiter, strict=True), number + 1, None)
+                rows = islice(_rows(path, lines, delimiter, strict=True), number + 1, None)
                 return _tidy(path.name, kind, header, list(rows))
     raise CourseError(
         f"{path.name} has no header row that names the students. Use a Canvas gradebook (Student, "
@@ -71,28 +73,33 @@ def read_sheet(path: Path) -> Sheet:
     )
 
 
-def _read_text(path: Path) -> str:
+def _read_lines(path: Path) -> list[str]:
     if path.stat().st_size > MAX_BYTES:
         raise CourseError(f"{path.name} is over the limit of {MAX_BYTES >> 20} MB.")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return file.readlines()
     except UnicodeDecodeError:
         raise CourseError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from None
 
 
-def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
+def _rows(path: Path, lines: list[str], delimiter: str, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield Row(line, [cell.strip() for cell in cells])
+                # Spaces at a cell's start are skipped only where they come before a quote.
+                exact = next(csv.reader(lines[line - 1 : reader.line_num], delimiter=delimiter))
+                yield Row(line, exact if _stripped(exact) == _stripped(cells) else cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise CourseError(f"{path.name}, line {line}: check the quotes ({error}).") from None
+
+
+def _stripped(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
 
 
 def _kind(header: Row, below: list[Row]) -> Kind | None:
@@ -117,9 +124,9 @@ def _has_canvas_names(header: Row, titles: set[str]) -> bool:
 
 def _is_foreign_worksheet(header: Row, below: list[Row]) -> bool:
     """Its rows start with one word and a number, and "-" or a time says when they were changed."""
-    found = [PARTICIPANT.fullmatch(row.cells[0]) for row in below]
+    found = [PARTICIPANT.fullmatch(row.get(0)) for row in below]
     words = {match and match[1] for match in found}
-    dated = all(any(re.search(r"^-$|\d:\d\d", cell) for cell in row.cells) for row in below)
+    dated = all(any(re.search(r"^\s*-\s*$|\d:\d\d", cell) for cell in row.cells) for row in below)
     is_wide = sum(map(bool, header.cells)) >= _MOODLE_COLUMNS
     return is_wide and dated and len(words) == 1 and None not in words
 
@@ -128,11 +135,11 @@ def _tidy(name: str, kind: Kind, header: Row, rows: list[Row]) -> Sheet:
     """Every row gets one cell for each title."""
     titled = [place for place, title in enumerate(header.cells) if title]
     for row in rows:
-        if any(row.cells[len(header.cells) :]):
+        if any(_stripped(row.cells[len(header.cells) :])):
             raise CourseError(
                 f"{name}, line {row.line} has more cells than the header. "
                 "A name or a number with a comma needs quotes."
             )
         row.cells = [row.cells[place] if place < len(row.cells) else "" for place in titled]
     titles = [header.cells[place] for place in titled]
-    return Sheet(name, kind, titles, [row for row in rows if row.cells != titles])
+    return Sheet(name, kind, titles, [row for row in rows if _stripped(row.cells) != titles])

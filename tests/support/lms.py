@@ -36,7 +36,7 @@ def write_zip(path, entries):
 
 
 def write_text(path, text):
-    path.write_text(text, encoding="utf-8")
+    path.write_text(text, encoding="utf-8", newline="")
     return path
 
 

@@ -1,0 +1,48 @@
+"""The list of commands. They import what they need when they run, so `--help` answers at once."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from autograder.cli import authoring, handing, marking, overview, reporting, scaffolding
+from autograder.course.database_errors import plain_database_errors
+from autograder.errors import CourseError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (authoring, scaffolding, handing, marking, reporting, overview):
+    for name, command in group.COMMANDS.items():
+        app.command(name)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"perceptron-autograder {version('perceptron-autograder')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    """Release, collect and grade notebook assignments. Run it in the course folder."""
+
+
+def run() -> None:
+    try:
+        with plain_database_errors():
+            app()
+    except (CourseError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from autograder.course.receipt import read_receipt
+from autograder.course.receipt import Receipt, read_receipt, write_receipt
 from autograder.course.submissions import uncollected
 from autograder.errors import CourseError
 from autograder.files import read_tree
@@ -288,6 +288,14 @@ def test_spellings_of_one_name(bring_both, neurons, listed, in_zip):
 def test_similar_names_are_not_one(bring_both, neurons, listed, in_zip):
     assert "for a team" in bring_both({moodle_name(7, in_zip): "a"}, worksheet(f"7,{listed}"))
     assert len(marks_of(neurons)) == 2
+
+
+def test_a_teams_work_in_a_students_folder_is_held(bring, neurons):
+    bring(roster=WORKSHEET)
+    address = "Team A_501_assignsubmission_file_/"
+    write_receipt(neurons.submitted("student-001-501"), Receipt(return_prefix=address))
+    bring({moodle_name(501, "Team A"): "a"})
+    assert "that of 'Team A'" in uncollected(neurons)["student-001-501"]
 
 
 def test_a_new_name_with_the_same_address(bring, neurons):

@@ -7,7 +7,7 @@ _INTERRUPTED = 130
 
 def main() -> None:
     try:
-        from autograder.cli.interrupts import plain_interrupts
+        from autograder.interrupts import plain_interrupts
 
         with plain_interrupts():
             from autograder.cli.application import run

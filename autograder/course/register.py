@@ -16,14 +16,18 @@ from autograder.course.config import course_id, database_url
 from autograder.course.database_errors import plain_database_errors
 from autograder.errors import CourseError
 from autograder.intake.handout import CHECK_SUFFIX
+from autograder.interrupts import deferred_interrupts
 from autograder.layout import Assignment, Course
 
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
     """nbgrader's own interface. It creates the database if there is none."""
-    with plain_database_errors(), api.Gradebook(database_url(course), course_id(course)) as book:
-        yield book
+    with plain_database_errors():
+        with deferred_interrupts():  # Creating it runs `alembic`, which would print a traceback.
+            gradebook = api.Gradebook(database_url(course), course_id(course))
+        with gradebook:
+            yield gradebook
 
 
 def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:

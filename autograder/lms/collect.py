@@ -63,7 +63,7 @@ def collect(
         rows = [(entry.person, entry.listing) for entry in roster.entries]
         withdrawn = directory.withdraw_ids(rows) if rows else []
         on_roster = _enrol_roster(directory, roster, roster_file.name) if roster_file else []
-        senders = _enrol_senders(directory, parcels, download.name) if download else []
+        senders = _enrol_senders(assignment, directory, parcels, download.name) if download else []
         for student in withdrawn:
             _forget_address(assignment, student)
         directory.save()
@@ -110,13 +110,27 @@ def _enrol_roster(directory: Directory, roster: Roster, source: str) -> list[str
     return students
 
 
-def _enrol_senders(directory: Directory, parcels: list[Parcel], source: str) -> list[str]:
+def _enrol_senders(
+    assignment: Assignment, directory: Directory, parcels: list[Parcel], source: str
+) -> list[str]:
     people = directory.vet([parcel.person for parcel in parcels])
     directory.require_same_assignment(people, source)
     for parcel, person in zip(parcels, people, strict=True):
         if "team" in person.ids:
+            _hold_misplaced(assignment, directory.identify(parcel.person), parcel)
             parcel.return_prefix = ""
     return directory.enrol(people, from_roster=False)
+
+
+def _hold_misplaced(assignment: Assignment, student: str | None, team: Parcel) -> None:
+    """The student with the team's number may have been given its work by an earlier release."""
+    if not (student and team.return_prefix):
+        return
+    receipt = _own_receipt(assignment.submitted(student), student)
+    if not receipt.student and receipt.return_prefix == team.return_prefix:
+        cause = f"The work in submitted/{student} is that of {team.person.name!r}. Remove it."
+        note_uncollected(assignment, student, cause)
+        _forget_address(assignment, student)
 
 
 def _own_receipt(folder: Path, student: str) -> Receipt:

@@ -148,7 +148,9 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
     for student in sorted(by_student.keys() - set(students)):
         _note_absent(made, by_student[student], f"not in {sheet.name}")
     if points:
-        points.cells = ["Points Possible" if is_points_label(c) else c for c in points.cells]
+        points.cells = [
+            "Points Possible" if is_points_label(c) else c.strip() for c in points.cells
+        ]
     made.table = _importable(sheet, column, [points, *filled] if points else filled)
 
 

@@ -159,7 +159,7 @@ class Directory:
                 person, listing = listed.get((kind, known.ids[kind]), (None, None))
                 is_group = kind == "moodle" and squeezed(known.name) in groups
                 if person and person.spellings():
-                    disputed = not self._can_be(student, person, listing and listing.alias)
+                    disputed = not self._can_be(student, person, listing.alias if listing else "")
                     if disputed and kind == "canvas" and not known.spellings() & names:
                         self.problems.append(_perhaps_a_team(student, known))
                         continue
@@ -281,7 +281,7 @@ class Directory:
                 old = self._shelved[kind]
                 shelf.write(book, connection, {s: ids[s] for s in ids if ids[s] != old.get(s)})
 
-    def _can_be(self, student: str, person: Person, alias: str | None = None) -> bool:
+    def _can_be(self, student: str, person: Person, alias: str = "") -> bool:
         """Whether the names allow it. A shared login or email address outweighs a new name."""
         known, listing = self.people[student], self.listings.get(student)
         for kind in {"login", "email"} & known.ids.keys() & person.ids.keys():

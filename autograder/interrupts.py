@@ -27,3 +27,16 @@ def plain_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own exit would print a traceback.
         if interrupted:
             raise KeyboardInterrupt
+
+
+@contextmanager
+def deferred_interrupts() -> Iterator[None]:
+    """Keeps Ctrl-C from this thread, and from the programs that it starts, until the block ends."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

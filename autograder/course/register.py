@@ -4,22 +4,31 @@ nbgrader's own SaveCells refuses to add or remove a cell by then.
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbgrader import api, utils
 
+from autograder.course.database_errors import plain_database_errors
 from autograder.course.gradebook import open_book
 from autograder.course.outdated_marks import flag_for_new_points
 from autograder.errors import CourseError
 from autograder.intake.handout import CHECK_SUFFIX
+from autograder.interrupts import deferred_interrupts
 from autograder.layout import Assignment, Course
 
 
-def open_gradebook(course: Course) -> api.Gradebook:
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
     """nbgrader's own interface. It creates the database if there is none."""
-    return api.Gradebook(course.database_url, course.id)
+    with plain_database_errors():
+        with deferred_interrupts():  # Creating it runs `alembic`, which would print a traceback.
+            gradebook = api.Gradebook(course.database_url, course.id)
+        with gradebook:
+            yield gradebook
 
 
 def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:

@@ -31,6 +31,8 @@ def pack_feedback(assignment: Assignment, pages: dict[str, Path]) -> tuple[list[
         system, prefix, is_own = addresses[student]
         if system and prefix and is_own:
             parcels[system][f"{prefix}{assignment.name}-feedback.html"] = page
+        elif system == "moodle" and is_own:
+            warnings.append(f"{student} is a team, so its page is not in the zip.")
         elif system and is_own:
             warnings.append(f"{student} uploaded no file, so Canvas cannot take their page by zip.")
     for system in _SYSTEMS:

@@ -1,8 +1,9 @@
 """File plumbing that several packages need."""
 
 import hashlib
+import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 Files = dict[str, bytes]
@@ -41,6 +42,10 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def digest(*parts: str | bytes) -> str:
+    return _digest(parts)
+
+
+def _digest(parts: Iterable[str | bytes]) -> str:
     state = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="replace") if isinstance(part, str) else part
@@ -50,4 +55,5 @@ def digest(*parts: str | bytes) -> str:
 
 
 def digest_tree(files: Mapping[str, bytes]) -> str:
-    return digest(*(part for item in sorted(files.items()) for part in item))
+    """Asks for one file at a time, since a mapping may read them from disk."""
+    return _digest(itertools.chain.from_iterable((name, files[name]) for name in sorted(files)))

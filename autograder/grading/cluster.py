@@ -11,6 +11,7 @@ from uuid import uuid4
 from autograder.errors import ClusterError, CourseError
 from autograder.grading.package import Package, versions
 from autograder.grading.workers import Worker, Workers
+from autograder.intake.upload import Upload
 from autograder.sandbox.launcher import can_confine
 
 _CONNECT_SECONDS = 10
@@ -53,6 +54,7 @@ class ClusterWorkers(Workers):
             )
 
     def _submit(self, job: str, arguments: tuple[object, ...]) -> Future[Any]:
+        arguments = tuple(x.portable() if isinstance(x, Upload) else x for x in arguments)
         task = _Task(self._run, self._terms, job, arguments)
         future: Future[Any] = self._executor.submit(_call, task, self._package)
         return future

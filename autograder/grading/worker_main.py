@@ -70,6 +70,7 @@ def _serve(
                 reply = CourseError(describe_failure(error, assignment))
         pickle.dump(reply, replies)
         replies.flush()
+        del arguments, reply  # Either may be large, and the next is read before they are replaced.
 
 
 if __name__ == "__main__":

@@ -1,13 +1,23 @@
 """Sorts one file's content into code to run and written answers, and notes what was repaired."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import BinaryIO
 
 from autograder.files import Files
-from autograder.intake import script, written
+from autograder.intake import passages, prose, script, written
 from autograder.intake.handout import CHECK_SUFFIX, Handout, squeeze
-from autograder.intake.notebook import Cell, check_length, decode, read_notebook, text_of
+from autograder.intake.limits import MAX_SOURCE_CHARACTERS, Room
+from autograder.intake.notebook import (
+    Cell,
+    check_length,
+    has_conflict_markers,
+    read_notebook,
+    read_text_file,
+    text_of,
+)
+from autograder.intake.passages import Passage
 
 
 @dataclass
@@ -24,12 +34,15 @@ class Answers:
     file: str
     code: list[Code] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
-    """Only the answers that were found. One that was left as released is the empty string."""
+    """A found answer has its text, a blank one the empty string, and a doubtful one no entry."""
+    passages: list[Passage] = field(default_factory=list)
+    """All that the marker of the written answers should see."""
     remarks: list[Cell] = field(default_factory=list)
     """The student's other text cells."""
     given_outputs: dict[str, Cell] = field(default_factory=dict)
     helpers: Files = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    characters: int = 0
 
     @property
     def attempted(self) -> set[str]:
@@ -44,19 +57,26 @@ class Answers:
         return bool(self.written or any(code.exercises for code in self.code))
 
 
-def from_script(name: str, content: bytes, handout: Handout) -> Answers:
-    text = text_of(decode(name, content))
+def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> Answers:
+    content = read_text_file(name, stream, 4 * MAX_SOURCE_CHARACTERS + 4)
+    text = text_of(content.decode(errors="replace"))
     check_length(name, len(text))
-    answers = Answers(name)
-    source = script.runnable_code(name, text, handout, answers.notes)
+    answers = Answers(name, characters=len(text))
+    mended, source = script.read(name, text, handout, answers.notes)
     exercises = handout.exercises_in(text + source) or _imported_exercises(source, handout)
     answers.code = [Code(Cell("code", source), PurePosixPath(name).name, "script", exercises)]
-    _set_written(answers, written.in_lines(script.prose(text), handout), handout)
+    _set_written(answers, written.in_lines(script.prose(text), handout), {}, handout)
+    if answers.written:
+        answers.passages += passages.in_export(mended, answers.written, handout)
+    elif words := prose.in_code(mended, is_exercise=True):
+        answers.passages.append(Passage("the comments", words))
+    answers.notes += _conflicts({name: text})
     return answers
 
 
-def from_notebook(name: str, content: bytes, handout: Handout) -> Answers:
-    cells, answers = read_notebook(name, content), Answers(name)
+def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> Answers:
+    cells = read_notebook(name, stream, room)
+    answers = Answers(name, characters=sum(len(cell.source) for cell in cells))
     found = written.in_notebook(cells, handout)
     in_answers = {id(cell) for group in found.values() for cell in group}
     others = [cell for cell in cells if id(cell) not in in_answers and cell.source.strip()]
@@ -69,12 +89,36 @@ def from_notebook(name: str, content: bytes, handout: Handout) -> Answers:
         for exercise in handout.exercises_in(cell.source)
     }
     numbers = {id(cell): number for number, cell in enumerate(cells, start=1)}
-    for cell in others:
-        _sort_cell(cell, f"cell {numbers[id(cell)]}", answers, answered, handout)
     texts = {key: _joined(group, handout.written[key]) for key, group in found.items()}
-    _set_written(answers, texts, handout)
+    pictures = {key: [x for cell in group for x in cell.pictures] for key, group in found.items()}
+    _set_written(answers, texts, pictures, handout)
+    answers.passages += passages.in_notebook(cells, in_answers, handout)
+    shown = {passage.where for passage in answers.passages}
+    for cell in others:
+        label = f"cell {numbers[id(cell)]}"
+        if cell.kind == "code" or label not in shown or handout.exercises_in(cell.source):
+            _sort_cell(cell, label, answers, answered, handout)
+    _drop_overriding_stubs(answers, handout)
     answers.notes += _damage(cells, answers, handout)
+    answers.notes += _conflicts({code.label: code.cell.source for code in answers.code})
     return answers
+
+
+def _drop_overriding_stubs(answers: Answers, handout: Handout) -> None:
+    """From cells that hold something else too. A cell that is all stub is told by its role."""
+    defined: set[str] = set()
+    for code in answers.code:
+        if code.role == "own":
+            source = handout.stub_code.without_overriding(code.cell.source, defined)
+            if source != code.cell.source:
+                code.cell = replace(code.cell, source=source)
+                answers.notes.append(f"Ignored an untouched stub in {code.label}.")
+            defined |= handout.stub_code.defined_in(source)
+
+
+def _conflicts(sources: dict[str, str]) -> list[str]:
+    labels = [label for label, source in sources.items() if has_conflict_markers(source)]
+    return [f"Git conflict markers (<<<<<<<) are left in {', '.join(labels)}."] if labels else []
 
 
 def _locked(cell: Cell, handout: Handout) -> bool:
@@ -102,6 +146,7 @@ def _sort_cell(
             return
         answers.notes.append(f"Read {label} as code: it holds an answer, but was saved as text.")
         cell = Cell("code", source)
+    cell = replace(cell, source=prose.commented_out(source))
     if handout.is_untouched_stub(cell):
         role = "stub"
     elif _locked(cell, handout) and not only_here:
@@ -127,9 +172,14 @@ def _joined(cells: list[Cell], stub: Cell) -> str:
     return "\n\n".join(text for text in texts if squeeze(text) != squeeze(stub.source))
 
 
-def _set_written(answers: Answers, texts: dict[str, str], handout: Handout) -> None:
+def _set_written(
+    answers: Answers, texts: dict[str, str], pictures: dict[str, list[str]], handout: Handout
+) -> None:
     for key, text in texts.items():
         answers.written[key] = "" if squeeze(text) == squeeze(handout.written[key].source) else text
+        own = [each for each in pictures.get(key, []) if each not in handout.written[key].pictures]
+        if answers.written[key] or own:
+            answers.passages.append(Passage("", answers.written[key], own, key, certain=True))
 
 
 def _damage(cells: list[Cell], answers: Answers, handout: Handout) -> list[str]:
@@ -140,11 +190,11 @@ def _damage(cells: list[Cell], answers: Answers, handout: Handout) -> list[str]:
     for exercise in handout.stubs:
         places = [code for code in answers.code if exercise in code.exercises]
         labels = ", ".join(code.label for code in places)
-        if len(places) > 1:
-            stub_wins = ", and the last is the untouched stub" if places[-1].role == "stub" else ""
-            notes.append(
-                f"{exercise} is in several cells ({labels}){stub_wins}; they ran in order."
-            )
+        work = [code.label for code in places if code.role != "stub"]
+        if len(work) > 1:
+            notes.append(f"{exercise} is in several cells ({', '.join(work)}); they ran in order.")
+        elif work and len(places) > 1:
+            notes.append(f"Graded {exercise} from {work[0]}; its untouched stub does not count.")
         elif exercise not in ids:
             notes.append(
                 f"The answer cell of {exercise} is gone; found it in {labels or 'no cell'}."

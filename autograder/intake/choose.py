@@ -1,15 +1,22 @@
 """Picks the one plausible file out of a submission, with the helper files beside it."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autograder.files import Files
+from autograder.intake import documents, written
 from autograder.intake.answers import Answers, from_notebook, from_script
+from autograder.intake.contents import Contents
 from autograder.intake.handout import Handout, squeeze
-from autograder.intake.limits import MAX_HELPER_BYTES, Unreadable
-from autograder.intake.upload import SECRET, TIMESTAMP, Upload, expand_archives
+from autograder.intake.limits import MAX_HELPER_BYTES, MAX_SUBMISSION_CHARACTERS, Room, Unreadable
+from autograder.intake.notebook import other_kind_of_file
+from autograder.intake.passages import Passage
+from autograder.intake.upload import SECRET, TIMESTAMP, Upload, expanded
 
 _MAX_CANDIDATES = 50
+_MAX_NOTES = 50
+_NOTE_CHARACTERS = 2000
 
 
 def read_answers(upload: Upload, handout: Handout) -> Answers | None:
@@ -17,16 +24,21 @@ def read_answers(upload: Upload, handout: Handout) -> Answers | None:
     if upload.refusal:
         raise Unreadable(upload.refusal)
     notes = list(upload.notes)
-    sent = {name: data for name, data in upload.files.items() if name not in (TIMESTAMP, SECRET)}
+    sent = Contents(upload.files).without([TIMESTAMP, SECRET])
     if not sent and not notes:
         return None
-    files = expand_archives(sent, notes)
-    own = {
-        name: content
-        for name, content in files.items()
-        if PurePosixPath(name).name not in handout.support_names
-    }
-    candidates, problems = _candidates(own, handout)
+    with expanded(sent, notes) as files:
+        answers = _read(files, notes[:_MAX_NOTES], handout)
+    answers.notes = [note[:_NOTE_CHARACTERS] for note in answers.notes]
+    return answers
+
+
+def _read(files: Contents, notes: list[str], handout: Handout) -> Answers:
+    own = files.without(
+        [name for name in files if PurePosixPath(name).name in handout.support_names]
+    )
+    room = Room()
+    candidates, problems = _candidates(own, handout, room)
     chosen = _choose(candidates, handout)
     if chosen is None:
         problems += [f"{answers.file} holds none of this assignment." for answers in candidates]
@@ -39,44 +51,89 @@ def read_answers(upload: Upload, handout: Handout) -> Answers | None:
     rivals = [other.file for other in candidates if other.has_work and _is_rival(other, chosen)]
     if rivals:
         notes.append(f"Passed over {', '.join(rivals)}.")
+    others = [other for other in candidates if other is not chosen]
     essays = [other for other in candidates if any(other.written.values())]
     if len(essays) == 1 and not any(chosen.written.values()):
         chosen.written = essays[0].written
         notes.append(f"Took the written answers from {essays[0].file}.")
-    if lost := [key for key in handout.written if key not in chosen.written]:
-        notes.append(f"Found no written answer for: {', '.join(lost)}.")
+        chosen.passages += [passage for passage in essays[0].passages if not passage.where]
+    chosen.passages += _passages_beside(chosen, others)
+    chosen.passages += documents.in_files(own.without([c.file for c in candidates]), handout, room)
+    notes += _settle_written(chosen, handout)
     chosen.helpers = _helpers(own, chosen.file, notes)
     chosen.notes = notes + problems + chosen.notes
     return chosen
 
 
-def _candidates(files: Files, handout: Handout) -> tuple[list[Answers], list[str]]:
-    candidates, problems = [], []
-    names = [name for name, content in files.items() if _kind(name, content)]
-    if len(names) > _MAX_CANDIDATES:
+def _passages_beside(chosen: Answers, others: list[Answers]) -> list[Passage]:
+    """What the other notebooks and scripts say, and the chosen one does not."""
+    seen, found = {(p.question, p.text, *p.pictures) for p in chosen.passages}, []
+    for other in others:
+        for passage in other.passages:
+            if (content := (passage.question, passage.text, *passage.pictures)) not in seen:
+                seen.add(content)
+                where = f"{passage.where} of {other.file}" if passage.where else other.file
+                found.append(replace(passage, where=where, spare=True))
+    return found
+
+
+def _settle_written(answers: Answers, handout: Handout) -> list[str]:
+    """Brings the passages to bear on `answers.written`. Returns notes."""
+    in_place, answers.written = answers.written, {}
+    passages = answers.passages = written.placed(in_place, answers.passages, handout)
+    notes, doubtful = [], []
+    for key in handout.written:
+        match written.state(key, in_place, passages):
+            case written.State.BLANK:
+                answers.written[key] = ""
+            case written.State.DOUBTFUL:
+                doubtful.append(key)
+            case written.State.FOUND:
+                answers.written[key] = written.identity(key, in_place, passages)
+                if places := written.places(p for p in passages if p.question == key):
+                    notes.append(f"The marker of {key} also sees {places}.")
+    if doubtful:
+        places = written.places(passage for passage in passages if not passage.certain)
+        hint = f" The marker is pointed to {places}." if places else ""
+        notes.append(f"Found no written answer for: {', '.join(doubtful)}.{hint}")
+    return notes
+
+
+def _candidates(files: Contents, handout: Handout, room: Room) -> tuple[list[Answers], list[str]]:
+    candidates: list[Answers] = []
+    problems = []
+    kinds = {name: kind for name in files if (kind := _kind(name, files))}
+    if len(kinds) > _MAX_CANDIDATES:
         raise Unreadable(f"There are more than {_MAX_CANDIDATES} notebooks and Python files.")
-    for name in sorted(names, key=lambda name: (name.count("/"), name != handout.name, name)):
-        read = from_notebook if _kind(name, files[name]) == "notebook" else from_script
+    for name in sorted(kinds, key=lambda name: (name.count("/"), name != handout.name, name)):
+        read = from_notebook if kinds[name] == "notebook" else from_script
         try:
-            candidates.append(read(name, files[name], handout))
+            with files.open(name) as stream:
+                candidates.append(read(name, stream, handout, room))
         except Unreadable as problem:
             # A broken side file, such as an empty __init__.py, is not the submission.
-            if read is from_notebook or len(names) == 1:
+            if read is from_notebook or len(kinds) == 1:
                 problems.append(str(problem))
-    if not names:
-        problems += [f"{name} is a PDF." for name in files if files[name].startswith(b"%PDF")]
+        if sum(answers.characters for answers in candidates) > MAX_SUBMISSION_CHARACTERS:
+            raise Unreadable(
+                "The notebooks and Python files are over the limit of "
+                f"{MAX_SUBMISSION_CHARACTERS:,} characters of code and text in all."
+            )
+    if not kinds:
+        found = (other_kind_of_file(name, files.head(name)) for name in files)
+        problems += list(filter(None, found))[:_MAX_NOTES]
     return candidates, problems
 
 
-def _kind(name: str, content: bytes) -> str | None:
+def _kind(name: str, files: Contents) -> str | None:
     suffixes = PurePosixPath(name.lower()).suffixes
-    start = content[:20].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith(b"{") and (b'"cell_type"' in content or ".ipynb" in suffixes):
+    start = files.head(name, 20).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"{") and (".ipynb" in suffixes or b'"cell_type"' in files[name]):
         return "notebook"
     if suffixes[-1:] == [".py"] or suffixes[-2:] == [".py", ".txt"]:
         return "script"
     if suffixes[-1:] == [".ipynb"]:
-        is_code = re.search(rb"^(?:class|def) \w.*: *\r?$", content, re.M) and start[:1] != b"<"
+        is_code = re.search(rb"^(?:class|def) \w.*: *\r?$", files[name], re.M) and start[:1] != b"<"
         return "script" if is_code else "notebook"
     return None
 
@@ -127,16 +184,20 @@ def _is_rival(other: Answers, chosen: Answers) -> bool:
     return other is not chosen and not _imports(chosen, other)
 
 
-def _helpers(files: Files, chosen: str, notes: list[str]) -> Files:
+def _helpers(files: Contents, chosen: str, notes: list[str]) -> Files:
     """The files beside the chosen one, code first, as far as the limit allows."""
     folder, helpers, size = PurePosixPath(chosen).parent, {}, 0
-    for name in sorted(files, key=lambda name: (not name.endswith(".py"), len(files[name]))):
+    left_out = []
+    for name in sorted(files, key=lambda name: (not name.endswith(".py"), files.size(name))):
         path = PurePosixPath(name)
         if name == chosen or path.suffix == ".ipynb" or not path.is_relative_to(folder):
             continue
-        size += len(files[name])
+        size += files.size(name)
         if size > MAX_HELPER_BYTES:
-            notes.append(f"Left out {name}: helper files may total {MAX_HELPER_BYTES >> 20} MB.")
+            left_out.append(name)
         else:
             helpers[str(path.relative_to(folder))] = files[name]
+    if left_out:
+        most = MAX_HELPER_BYTES >> 20
+        notes.append(f"Left out {', '.join(left_out[:10])}: helper files may total {most} MB.")
     return helpers

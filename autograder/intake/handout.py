@@ -2,21 +2,33 @@
 
 import ast
 import contextlib
+import io
 import json
 import re
 from functools import cached_property
 from typing import Any
 
 from autograder.errors import CourseError
+from autograder.intake.limits import Room
 from autograder.intake.notebook import Cell, read_notebook
+from autograder.intake.prose import LABEL
+from autograder.intake.stubs import Stubs
 from autograder.layout import Assignment
 
 SETUP_ID, RUBRIC_ID, CHECK_SUFFIX = "setup", "rubric", "-check"
+_SLICE = 2**16
 
 
 def squeeze(text: str) -> str:
     """Text as compared by content: editors change white space freely."""
+    if len(text) > _SLICE:  # A list of a million words is large.
+        return "".join(squeeze(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
     return "".join(text.split())
+
+
+def line_key(line: str) -> str:
+    """A line as compared by content, whether or not it was made a comment."""
+    return squeeze(line).lstrip("#")
 
 
 class Handout:
@@ -25,7 +37,7 @@ class Handout:
         self.name = name
         self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}
         self.document: dict[str, Any] = json.loads(content)
-        self.cells = read_notebook(name, content)
+        self.cells = read_notebook(name, io.BytesIO(content), Room())
         self.stubs: dict[str, Cell] = {}
         self.written: dict[str, Cell] = {}
         self.given: list[Cell] = []
@@ -52,6 +64,32 @@ class Handout:
         self._by_id.pop("", None)
         self._by_text = {squeeze(cell.source): cell for cell in self.given}
         self._stub_texts = {squeeze(stub.source) for stub in self.stubs.values()}
+        self.stub_code = Stubs(stub.source for stub in self.stubs.values())
+        self._place_questions()
+
+    def _place_questions(self) -> None:
+        self.questions: dict[str, Cell] = {}
+        """The cell above each written answer."""
+        self.after: dict[str, str | None] = {}
+        """The id of the cell below each written answer."""
+        self.answer_at: dict[str, str] = {}
+        """Each written answer's id, by its own and by its question's."""
+        self.answer_after: dict[str, str] = {}
+        """The same, by the id of the cell above the question."""
+        self.numbered: dict[int, str] = {}
+        """The same, by the number that the question states, or else by its position."""
+        ids = [cell.grade_id for cell in self.cells]
+        for position, key in enumerate(self.written, start=1):
+            at, number = ids.index(key), position
+            self.answer_at[key], self.after[key] = key, next(iter(ids[at + 1 :]), None)
+            if at > 0:
+                self.questions[key] = self.cells[at - 1]
+                self.answer_at.setdefault(ids[at - 1], key)
+                stated = filter(None, LABEL.findall(self.questions[key].source))
+                number = int(next(stated, position))
+            if at > 1:
+                self.answer_after[ids[at - 2]] = key
+            self.numbered[number] = key
 
     def origin(self, cell: Cell) -> Cell | None:
         """The handout's cell that this one began as, if its ids or its content tell."""
@@ -62,7 +100,7 @@ class Handout:
         return squeeze(cell.source) in self._by_text
 
     def is_untouched_stub(self, cell: Cell) -> bool:
-        return squeeze(cell.source) in self._stub_texts
+        return squeeze(cell.source) in self._stub_texts or self.stub_code.is_untouched(cell.source)
 
     def exercises_in(self, source: str) -> list[str]:
         """The exercises whose class or function this text defines."""

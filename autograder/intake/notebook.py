@@ -3,17 +3,40 @@
 nbformat is not used here: it refuses much that can be graded, and takes 0.7 s to import.
 """
 
-import json
+import itertools
+import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
-from typing import Any
+from typing import BinaryIO, NamedTuple
 
-from autograder.intake.limits import (
-    MAX_CELLS,
-    MAX_SOURCE_CHARACTERS,
-    MAX_TEXT_CHARACTERS,
-    Unreadable,
-)
+import msgspec
+from msgspec import Raw, Struct
+
+from autograder.intake import lazy_json, limits
+from autograder.intake.lazy_json import NULL, fields, items
+from autograder.intake.limits import Room, Unreadable
 from autograder.intake.upload import printable
+
+_OUTPUTS_PER_CELL = 6
+_OUTPUT_CHARACTERS = 2000
+_PLOT_CHARACTERS = 500_000
+_PICTURES_PER_CELL = 10
+_ID_CHARACTERS = 300
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+_PICTURE = re.compile(rb'image/(png|jpeg|gif|webp)(?:;base64,|"\s*:\s*")([A-Za-z0-9+/=]+)["\\)]')
+_OTHER_FILES = {
+    b"%PDF": "a PDF, not a notebook or a Python file",
+    b"version https://git-lfs": "a Git LFS pointer, not the file itself",
+    b"bplist00": "an iCloud placeholder, not the file itself",
+    b"[InternetShortcut]": "a link to OneDrive or another site, not the file itself",
+    bytes(100): "filled with zeros, as is a cloud drive's placeholder for a file not downloaded",
+}
+
+
+class Output(NamedTuple):
+    text: str = ""
+    png: str = ""
+    """In base64."""
 
 
 @dataclass
@@ -22,57 +45,155 @@ class Cell:
     source: str
     grade_id: str = ""
     cell_id: str = ""
-    outputs: list[dict[str, Any]] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    pictures: list[str] = field(default_factory=list)
+    """Those pasted into a text cell, as data URLs. One that there is no room for is empty."""
 
 
-def decode(name: str, content: bytes) -> str:
-    if content.startswith(b"%PDF"):
-        raise Unreadable(f"{name} is a PDF, not a notebook or a Python file.")
-    text = content.decode("utf-8-sig", errors="replace")
-    if not text.strip():
+class _Sheet(Struct):
+    cells: Raw = NULL
+    worksheets: Raw = NULL  # Format 3 had these.
+
+
+class _Cell(Struct):
+    cell_type: Raw = NULL
+    id: Raw = NULL
+    metadata: Raw = NULL
+    source: Raw = NULL
+    input: Raw = NULL
+    outputs: Raw = NULL
+    attachments: Raw = NULL
+
+
+class _Metadata(Struct):
+    id: Raw = NULL
+    nbgrader: Raw = NULL
+    grade_id: Raw = NULL
+
+
+class _Output(Struct, rename={"png": "image/png", "plain": "text/plain"}):
+    text: Raw = NULL
+    data: Raw = NULL
+    png: Raw = NULL
+    plain: Raw = NULL
+
+
+def other_kind_of_file(name: str, head: bytes) -> str | None:
+    kinds = (kind for start, kind in _OTHER_FILES.items() if head.startswith(start))
+    return next((f"{name} is {kind}." for kind in kinds), None)
+
+
+def has_conflict_markers(text: str) -> bool:
+    return "<<<<<<< " in text and bool(re.search(r"^>{7} ", text, re.M))
+
+
+def read_text_file(name: str, stream: BinaryIO, most: int = -1) -> bytes:
+    if stream.read(len(BOM_UTF8)) != BOM_UTF8:
+        stream.seek(0)
+    content = stream.read(most)
+    if problem := other_kind_of_file(name, content):
+        raise Unreadable(problem)
+    if not content or content.isspace():
         raise Unreadable(f"{name} is empty.")
-    if "\0" in text[:1000]:
+    if b"\0" in content[:1000]:
         raise Unreadable(f"{name} is not UTF-8 text. It may be a binary file, or UTF-16.")
-    return text
+    return content
 
 
-def read_notebook(name: str, content: bytes) -> list[Cell]:
-    text = decode(name, content)
+def read_notebook(name: str, stream: BinaryIO, room: Room) -> list[Cell]:
     try:
-        document = json.loads(text, strict=False)
-    except (ValueError, RecursionError) as error:
-        cause = "damaged or cut short" if text.lstrip()[0] == "{" else "not a notebook"
+        return _cells(name, _document(name, stream), room)
+    except RecursionError:
+        raise Unreadable(f"{name} is damaged: its JSON is nested too deeply.") from None
+
+
+def _document(name: str, stream: BinaryIO) -> Raw:
+    content = read_text_file(name, stream)
+    try:
+        return msgspec.json.decode(content, type=Raw)
+    except msgspec.DecodeError:
+        has_markers = re.search(rb"[\r\n](?:<{7}|>{7})\s", content) or content[:8] == b"<<<<<<< "
+        cause = "damaged or cut short" if re.match(rb"\s*{", content) else "not a notebook"
+    if has_markers:
+        raise Unreadable(f"{name} holds Git conflict markers (<<<<<<<): a merge was not finished.")
+    stream.seek(stream.tell() - len(content))
+    del content
+    strict = bytearray()
+    for part in lazy_json.made_strict(stream):
+        strict += part
+        if len(strict) > 1.2 * limits.MAX_FILE_BYTES:
+            raise Unreadable(f"{name} is damaged: it is full of control characters.")
+    try:
+        return msgspec.json.decode(strict, type=Raw)
+    except msgspec.DecodeError as error:
         raise Unreadable(f"{name} is {cause}: its JSON cannot be read ({error}).") from None
-    sheets = [document, *_list(_field(document, "worksheets"))]  # Format 3 had worksheets.
-    raw = [cell for sheet in sheets for cell in _list(_field(sheet, "cells"))]
+
+
+def _cells(name: str, document: Raw, room: Room) -> list[Cell]:
+    most, top = limits.MAX_CELLS, fields(document, _Sheet)
+    raw: list[Raw] = []
+    for sheet in (top, *(fields(sheet, _Sheet) for sheet in items(top.worksheets, most + 1))):
+        raw += items(sheet.cells, most + 1)
+        if len(raw) > most:
+            raise Unreadable(f"{name} has at least {len(raw)} cells, over the limit of {most}.")
     if not raw:
         raise Unreadable(f"{name} holds no notebook cells.")
-    if len(raw) > MAX_CELLS:
-        raise Unreadable(f"{name} has {len(raw)} cells, over the limit of {MAX_CELLS}.")
-    cells = [_cell(cell) for cell in raw if isinstance(cell, dict)]
-    check_length(name, sum(len(cell.source) for cell in cells if cell.kind == "code"))
+    cells, lengths = [], {"code": 0, "markdown": 0}
+    for value in raw:
+        cell = _cell(fields(value, _Cell), room)
+        lengths[cell.kind] += len(cell.source)
+        check_length(name, lengths["code"], lengths["markdown"])
+        cells.append(cell)
     return cells
 
 
-def check_length(name: str, characters: int) -> None:
-    if characters > MAX_SOURCE_CHARACTERS:
-        raise Unreadable(
-            f"{name} is over the limit of {MAX_SOURCE_CHARACTERS:,} characters of code."
-        )
+def check_length(name: str, code: int, text: int = 0) -> None:
+    for length, most, what in (
+        (code, limits.MAX_SOURCE_CHARACTERS, "code"),
+        (text, limits.MAX_ALL_TEXT_CHARACTERS, "text"),
+    ):
+        if length > most:
+            raise Unreadable(f"{name} is over the limit of {most:,} characters of {what}.")
 
 
-def _cell(raw: dict[str, Any]) -> Cell:
-    kind = raw.get("cell_type")
-    metadata = raw.get("metadata")
-    is_text, source = kind in ("markdown", "heading", "raw"), raw.get("source", raw.get("input"))
+def _cell(raw: _Cell, room: Room) -> Cell:
+    metadata = fields(raw.metadata, _Metadata)
+    is_text = _text(raw.cell_type, _ID_CHARACTERS) in ("markdown", "heading", "raw")
+    source = raw.input if raw.source is NULL else raw.source
+    outputs = (_output(fields(output, _Output)) for output in items(raw.outputs, _OUTPUTS_PER_CELL))
+    # A pasted image can be megabytes of text, and is no reason to refuse the work.
+    most = limits.MAX_TEXT_CHARACTERS if is_text else limits.MAX_SOURCE_CHARACTERS + 1
     return Cell(
         kind="markdown" if is_text else "code",
-        # A pasted image can be megabytes of text, and is no reason to refuse the work.
-        source=text_of(source)[: MAX_TEXT_CHARACTERS if is_text else None],
-        grade_id=text_of(_field(_field(metadata, "nbgrader"), "grade_id")),
-        cell_id=text_of(raw.get("id") or _field(metadata, "id")),
-        outputs=[output for output in _list(raw.get("outputs")) if isinstance(output, dict)],
+        source=_text(source, most),
+        grade_id=_text(fields(metadata.nbgrader, _Metadata).grade_id, _ID_CHARACTERS),
+        cell_id=_text(raw.id, _ID_CHARACTERS) or _text(metadata.id, _ID_CHARACTERS),
+        outputs=[output for output in outputs if any(output) and room.for_output(*output)],
+        pictures=_pictures(raw.attachments, room) + _pictures(source, room) if is_text else [],
     )
+
+
+def _output(raw: _Output) -> Output:
+    data = fields(raw.data, _Output)
+    png = _text(data.png, _PLOT_CHARACTERS + 1)
+    if len(png) <= _PLOT_CHARACTERS and _BASE64.fullmatch(png):
+        return Output(png=png)
+    text = _text(raw.text, _OUTPUT_CHARACTERS + 1) or _text(data.plain, _OUTPUT_CHARACTERS + 1)
+    cut = "\n[output cut]" if len(text) > _OUTPUT_CHARACTERS else ""
+    return Output(text[:_OUTPUT_CHARACTERS] + cut)
+
+
+def _pictures(value: Raw, room: Room) -> list[str]:
+    return [
+        f"data:image/{found[1].decode()};base64,{found[2].decode()}"
+        if room.for_picture(found.end() - found.start())
+        else ""
+        for found in itertools.islice(_PICTURE.finditer(memoryview(value)), _PICTURES_PER_CELL)
+    ]
+
+
+def _text(value: Raw, most: int) -> str:
+    return text_of(lazy_json.text(value, 2 * most + 2))[:most]  # Line ends may shrink by half.
 
 
 def text_of(value: object) -> str:
@@ -80,11 +201,3 @@ def text_of(value: object) -> str:
     lines = value if isinstance(value, list) else [value]
     text = "".join(line for line in lines if isinstance(line, str))
     return printable(text).replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
-
-
-def _field(value: object, name: str) -> object:
-    return value.get(name) if isinstance(value, dict) else None
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []

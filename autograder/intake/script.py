@@ -5,7 +5,9 @@ import re
 import warnings
 
 from autograder.intake.handout import Handout
-from autograder.intake.limits import MAX_SOURCE_CHARACTERS, Unreadable
+from autograder.intake.limits import MAX_SOURCE_CHARACTERS, MAX_TOKENS, Unreadable
+from autograder.intake.prose import is_not_code
+from autograder.intake.syntax import is_too_long, masked
 
 _MAX_REPAIRS = 100
 _COLAB_CELL_MAGIC = re.compile(
@@ -14,29 +16,40 @@ _COLAB_CELL_MAGIC = re.compile(
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 
 
-def runnable_code(name: str, text: str, handout: Handout, notes: list[str]) -> str:
-    """The script without the handout's demonstrations, and without what Python cannot parse."""
+def read(name: str, text: str, handout: Handout, notes: list[str]) -> tuple[str, str]:
+    """The script less what Python cannot parse, and that less the handout's own statements."""
+    if is_too_long(text):
+        raise Unreadable(f"{name} is over the limit of {MAX_TOKENS:,} words and signs.")
     text = _COLAB_CELL_MAGIC.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), text)
     lines = text.split("\n")
     for _ in range(min(_MAX_REPAIRS, 2 * MAX_SOURCE_CHARACTERS // len(text))):  # Each parses anew.
         try:
-            with warnings.catch_warnings(action="ignore"):
-                statements = ast.parse("\n".join(lines)).body
-            given = [node for node in statements if ast.dump(node) in handout.given_statements]
+            given = _given_spans(lines, handout)
         except SyntaxError as error:
             _drop_broken(lines, min(error.lineno or 1, len(lines)) - 1, name, error.msg, notes)
         except (ValueError, RecursionError, MemoryError):
             break
         else:
-            for node in given:
-                _blank(lines, node.lineno - 1, node.end_lineno or node.lineno)
-            return "\n".join(lines)
+            mended = "\n".join(lines)
+            for first, end in given:
+                _blank(lines, first, end)
+            return mended, handout.stub_code.without_overriding("\n".join(lines), set())
     raise Unreadable(f"{name} cannot be read as Python.")
+
+
+def _given_spans(lines: list[str], handout: Handout) -> list[tuple[int, int]]:
+    with warnings.catch_warnings(action="ignore"):
+        statements = ast.parse("\n".join(lines)).body
+    given = (node for node in statements if ast.dump(node) in handout.given_statements)
+    return [(node.lineno - 1, node.end_lineno or node.lineno) for node in given]
 
 
 def _drop_broken(lines: list[str], at: int, name: str, problem: str, notes: list[str]) -> None:
     if magic := re.match(r"(\s*)(?:%time +(.*)|[%!].*)", lines[at]):
         lines[at] = magic[1] + (magic[2] or "pass")
+        return
+    if is_not_code(masked(lines[at])):
+        lines[at] = f"# {lines[at]}"
         return
     starts = [index for index, line in enumerate(lines) if _STARTS_STATEMENT.match(line)]
     # "Expected an indented block" points at the statement after the broken one.

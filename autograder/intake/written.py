@@ -1,15 +1,61 @@
-"""Finds the written answers: by the cell's id, or else as the text that follows the question."""
+"""Finds the written answers, and decides whether each is found, doubtful or blank.
 
-import re
+An answer is in its own place if it is in the cell with its id, or in the text that follows the
+question. Only a blank answer gets an automatic 0.
+"""
 
-from autograder.intake.handout import Handout, squeeze
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum
+
+from autograder.files import digest
+from autograder.intake.handout import Handout, line_key
 from autograder.intake.notebook import Cell
+from autograder.intake.passages import Passage, sections
+
+
+class State(Enum):
+    FOUND = "found"
+    DOUBTFUL = "doubtful"
+    """There is text that may be the answer, or the answer's place is gone."""
+    BLANK = "blank"
+
+
+def state(key: str, in_place: dict[str, str], passages: list[Passage]) -> State:
+    if in_place.get(key) or any(passage.question == key for passage in passages):
+        return State.FOUND
+    if key in in_place and all(passage.certain for passage in passages):
+        return State.BLANK
+    return State.DOUBTFUL
+
+
+def placed(in_place: dict[str, str], passages: list[Passage], handout: Handout) -> list[Passage]:
+    """The passages that count, with each labelled section also put to its question."""
+    found = []
+    for passage in passages:
+        found.append(passage)
+        if not passage.where:  # A list in an answer may look like labels.
+            passage = replace(passage, where=f"the answer to {passage.question}", spare=True)
+        found += sections(passage, handout)
+    return [each for each in found if not (each.spare and in_place.get(each.question or ""))]
+
+
+def places(passages: Iterable[Passage]) -> str:
+    names = list(dict.fromkeys(passage.where for passage in passages if passage.where))
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
+
+
+def identity(key: str, in_place: dict[str, str], passages: list[Passage]) -> str:
+    """The text by which a mark is tied to a found answer."""
+    own = (passage for passage in passages if passage.question == key)
+    parts = (part for p in own for part in (p.text or p.where, *map(digest, p.pictures)))
+    return in_place.get(key) or "\n\n".join(parts)
 
 
 def in_notebook(cells: list[Cell], handout: Handout) -> dict[str, list[Cell]]:
     """The cells of each answer that can be found. Text cells added right below it belong to it."""
     answers: dict[str, list[Cell]] = {}
-    follows = {question.grade_id: key for key, question, _ in _surroundings(handout)}
+    follows = {question.grade_id: key for key, question in handout.questions.items()}
     current = None
     for cell in cells:
         origin = handout.origin(cell)
@@ -32,19 +78,15 @@ def _typed_below(cell: Cell, question: Cell) -> str:
 
 def in_lines(lines: list[str], handout: Handout) -> dict[str, str]:
     """The answers in running text, each between its question and the handout's next cell."""
-    keys, answers = [_key(line) for line in lines], {}
+    keys, answers = [line_key(line) for line in lines], {}
     for answer_id, question, following in _surroundings(handout):
-        asked = _key(question.source.strip().rpartition("\n")[2])
-        ends = _key(following.source.strip().partition("\n")[0]) if following else None
+        asked = line_key(question.source.strip().rpartition("\n")[2])
+        ends = line_key(following.source.strip().partition("\n")[0]) if following else None
         if asked in keys:
             first = keys.index(asked) + 1
             end = keys.index(ends, first) if ends in keys[first:] else len(keys)
             answers[answer_id] = "\n".join(lines[first:end]).strip()
     return answers
-
-
-def _key(line: str) -> str:
-    return re.sub(r"^#+", "", squeeze(line))
 
 
 def _surroundings(handout: Handout) -> list[tuple[str, Cell, Cell | None]]:

@@ -1,0 +1,70 @@
+"""Recognises the handout's stubs, whatever became of their comments, docstrings and layout."""
+
+import ast
+import re
+from collections.abc import Iterable
+
+from autograder.intake.syntax import masked, parsed
+
+
+class Stubs:
+    def __init__(self, sources: Iterable[str]) -> None:
+        self._cells: set[str] = set()
+        self._definitions: dict[str, str] = {}
+        self._words: list[set[str]] = []
+        for tree in map(ast.parse, sources):
+            self._cells.add(_shape(tree))
+            for node in tree.body:
+                if isinstance(node, ast.ClassDef | ast.FunctionDef):
+                    self._definitions[node.name] = _shape(node)
+                    self._words.append(set(re.findall(r"[A-Za-z_]\w+", masked(ast.unparse(node)))))
+
+    def _may_be_in(self, source: str) -> bool:
+        """Spares finished answers the parsing."""
+        return any(all(word in source for word in words) for words in self._words)
+
+    def is_untouched(self, source: str) -> bool:
+        tree = parsed(source) if self._may_be_in(source) else None
+        return tree is not None and _shape(tree) in self._cells
+
+    def defined_in(self, source: str) -> set[str]:
+        return {name for name in self._definitions if _binding(name, source)}
+
+    def without_overriding(self, source: str, defined: set[str]) -> str:
+        """Blanks each stub that follows work of its name, here or among the `defined` above."""
+        if not self._may_be_in(source):
+            return source
+        code, lines = masked(source), source.split("\n")
+        for name, shape in self._definitions.items():
+            first = _binding(name, code)
+            definition = rf"^(?:@.*\n){{0,9}}(?:class|def) +{name}\b.*(?:\n(?:[ \t)].*|$))*+"
+            line = position = 0
+            for found in re.finditer(definition, code, re.M):
+                line, position = line + code.count("\n", position, found.start()), found.start()
+                follows_work = name in defined or (first and first.start() < found.start())
+                tree = parsed(source[found.start() : found.end()]) if follows_work else None
+                if tree and tree.body and _shape(tree.body[0]) == shape:
+                    length = tree.body[0].end_lineno or 0
+                    lines[line : line + length] = [""] * length
+        return "\n".join(lines)
+
+
+def _binding(name: str, source: str) -> re.Match[str] | None:
+    starts = r"[ \t]*(?:class|def) +|from +(?!sklearn)\S+ +import\b.*\b"
+    return re.search(rf"^(?:(?:{starts}){name}\b|{name} *=)", source, re.M)
+
+
+def _shape(tree: ast.AST) -> str:
+    """Removes the tree's docstrings, and gives the rest as text."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_string(statement)]
+    try:
+        return ast.dump(tree)
+    except (RecursionError, ValueError):
+        return ""
+
+
+def _is_string(statement: ast.stmt) -> bool:
+    value = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(value, ast.Constant) and isinstance(value.value, str)

@@ -1,15 +1,22 @@
 """Whatever is handed in gets its right result, by every route."""
 
 import copy
+import io
 import json
 
+import msgspec
 import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.files import read_tree, write_tree
-from autograder.intake import limits
+from autograder.grading.workers import GRADE
+from autograder.intake import lazy_json, limits
+from autograder.intake.choose import read_answers
+from autograder.intake.handout import Handout
+from autograder.intake.upload import Upload, printable, read_upload
+from autograder.layout import Course
 
 from support import awkward, notebooks
 from support.notebooks import answered, cell, code_cell, edited, solution
@@ -59,6 +66,73 @@ def test_the_last_definition_counts(grader):
     assert grader(notebook).exercises["adaline"].mistakes == ["no-bias"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "role"),
+    [
+        ("# YOUR CODE HERE", "\n        # see the cell above", "stub"),
+        ('"""The adaptive', '"""My adaptive', "stub"),
+        ("import numpy", "%%time\nimport numpy", "stub"),
+        ("raise NotImplementedError()", "return X", "own"),
+        ("eta=0.05", "eta=0.5", "own"),
+    ],
+)
+def test_a_stub_is_untouched_until_its_code_changes(pristine_course, old, new, role):
+    assert old in awkward.stub("adaline")
+    notebook = answered(adaline=awkward.stub("adaline").replace(old, new, 1))
+    handout = Handout(Course(pristine_course).assignment("neurons"))
+    answers = read_answers(Upload({awkward.NAME: notebooks.as_bytes(notebook)}), handout)
+    assert [code.role for code in answers.code] == ["own", role, "own"]
+
+
+def test_the_formgrader_shows_the_work_above_a_stub(grader):
+    notebook = answered(adaline=awkward.stub("adaline"))
+    notebook["cells"].insert(2, code_cell(solution("adaline")))
+    upload = Upload({awkward.NAME: notebooks.as_bytes(notebook)})
+    graded = grader.workers.call(GRADE, upload, False, True)
+    assert cell(json.loads(graded.notebook), "adaline")["source"] == solution("adaline")
+    assert "Graded adaline from cell 3; its untouched stub does not count." in graded.result.notes
+
+
+def test_a_misspelt_class_line_is_not_taken_for_prose(grader):
+    broken = edited("adaline", "class Adaline:", "Class Adaline extends object:")
+    broken = broken[broken.index("Class Adaline") :]
+    result = grader.files({"neurons.py": (solution("perceptron") + broken).encode()})
+    assert result.exercises["perceptron"].score == 10
+    assert "SyntaxError" in " ".join(result.notes)
+
+
+def test_conflict_markers_in_a_cell_are_named(grader):
+    source = f"<<<<<<< HEAD\n{solution('sgd')}=======\n>>>>>>> main"
+    assert "Git conflict markers" in " ".join(grader(answered(sgd=source)).notes)
+
+
+AWKWARD_TEXT = st.lists(
+    st.sampled_from(['"', "\\", "\n", "\0", "é", "😀", "\ud83d ", " \ude00", "NaN", "u", "ud83d"])
+).map("".join)
+
+
+@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@given(lines=st.lists(AWKWARD_TEXT), window=st.integers(1, 30), most=st.integers(1, 60))
+def test_json_read_in_pieces_agrees_with_the_standard_library(lines, window, most):
+    content = json.dumps([float("nan"), *lines, float("-inf")]).encode().replace(b"\\u0000", b"\0")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lazy_json, "_WINDOW", window)
+        patch.setattr(lazy_json, "_DECODED_WHOLE", 0)
+        strict = b"".join(lazy_json.made_strict(io.BytesIO(content)))
+        raw = msgspec.json.decode(strict, type=msgspec.Raw)
+        assert msgspec.json.decode(strict) == [0, *map(printable, lines), 0]
+        assert lazy_json.text(raw, most) == printable("".join(lines))[:most]
+        assert len(lazy_json.items(raw, 3)) == min(3, len(lines) + 2)
+
+
+def test_files_left_on_disk_have_the_fingerprint_of_their_content(tmp_path):
+    files = {"a.csv": b"1" * 5_000_000, "b/c.txt": b"2"}
+    write_tree(tmp_path, files)
+    upload = read_upload(tmp_path)
+    assert upload.fingerprint() == Upload(files).fingerprint() == "de6dd57c378e33fba3cfa2eb85f784ce"
+    assert upload.portable().files == files
+
+
 @pytest.mark.parametrize("metadata", [True, False])
 def test_untouched_stubs(grader, metadata):
     result = grader(notebooks.blank() if metadata else awkward.strip_metadata(notebooks.blank()))
@@ -93,6 +167,15 @@ def test_a_syntax_error_in_an_answer_is_shown_and_spares_the_others(grader):
             lambda: awkward.zipped({f"{n}.txt": b"" for n in range(limits.MAX_FILES + 1)}),
             "more files",
         ),
+        (lambda: b"def f():\n" + b" 1\n" * limits.MAX_TOKENS, "words and signs"),
+        (
+            lambda: notebooks.as_bytes(
+                {"cells": [{"cell_type": "raw", "source": "x" * 10**5}] * 41}
+            ),
+            "characters of text",
+        ),
+        (lambda: awkward.zipped({"x" * 1001: b""}), "A path in"),
+        (lambda: awkward.zipped({f".{n:>60000}": b"" for n in range(150)}), "The list of files"),
     ],
 )
 def test_input_past_a_limit_is_refused(grader, make, cause):

@@ -19,6 +19,8 @@ from autograder.intake.notebook import (
 )
 from autograder.intake.passages import Passage
 
+_DEFINES = re.compile(r"^(?:class|def|import|from) ", re.M)
+
 
 @dataclass
 class Code:
@@ -68,7 +70,7 @@ def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> An
     _set_written(answers, written.in_lines(script.prose(text), handout), {}, handout)
     if answers.written:
         answers.passages += passages.in_export(mended, answers.written, handout)
-    elif words := prose.in_code(mended, is_exercise=True):
+    elif words := prose.in_code(mended, is_exercise=bool(_DEFINES.search(mended))):
         answers.passages.append(Passage("the comments", words))
     answers.notes += _conflicts({name: text})
     return answers

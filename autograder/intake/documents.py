@@ -50,9 +50,10 @@ def in_files(files: Contents, handout: Handout, room: Room) -> Iterator[Passage]
 def _document_text(files: Contents, name: str, member: str) -> str:
     try:
         with open_archive(files, name) as archive:
-            with open_member(archive, archive.getinfo(member)) as stream:
-                xml = stream.read(_XML_BYTES).decode(errors="replace")
+            xml = open_member(archive, archive.getinfo(member)).read(_XML_BYTES)
     except (*ARCHIVE_ERRORS, KeyError, Unreadable):
         return ""
-    text = re.sub(r"<[^<>]*>?", "", re.sub(r"</(?:w:p|text:[ph])>", "\n", xml))
+    text = re.sub(
+        r"<[^<>]*>?", "", re.sub(r"</(?:w:p|text:[ph])>", "\n", xml.decode(errors="replace"))
+    )
     return text_of(html.unescape(re.sub(r"&#\d{9,};?", "", text[:MAX_TEXT_CHARACTERS]))).strip()

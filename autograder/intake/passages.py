@@ -69,8 +69,9 @@ def in_notebook(cells: list[Cell], taken: set[int], handout: Handout) -> Iterato
 
 def _words(cell: Cell, origin: Cell | None, at_question: bool, handout: Handout) -> str:
     source = cell.source
-    is_exercise = bool((origin and origin.grade_id in handout.stubs) or handout.exercises_in(source))
-    if is_exercise:
+    is_in_stub = origin and origin.grade_id in handout.stubs
+    may_quote = cell.kind != "code" and at_question
+    if is_in_stub or (handout.exercises_in(source) and not may_quote):
         code = prose.commented_out(source) if cell.kind == "code" else source
         lines = zip(source.split("\n"), code.split("\n"), strict=True) if code != source else ()
         typed = "\n".join(line for line, mended in lines if line != mended)
@@ -124,7 +125,7 @@ def in_export(source: str, answers: dict[str, str], handout: Handout) -> Iterato
         text = "\n".join(line for line in text.split("\n") if not _EXPORT_LINE.match(line))
         enough = prose.PHRASE if remark.alone else prose.CLAUSE
         is_text = not remark.describes_code and prose.has_words(prose.without_code(text), enough)
-        if is_text or prose.is_labelled(text):
+        if is_text or prose.LABEL.search(text):
             yield Passage(
                 f"line {remark.line + 1}", text.strip(), question=_asked(lines, remark, handout)
             )

@@ -1,12 +1,13 @@
 """Tells a student's own words from code: typed bare, in comments, or in strings."""
 
+import ast
 import itertools
 import keyword
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.intake.syntax import LITERAL, is_formatted, masked, parsed
+from autograder.intake.syntax import LITERAL, is_formatted, is_too_long, masked, parsed
 
 PHRASE, CLAUSE, SENTENCE = 3, 5, 8
 """Lengths in words. The less likely a place is to hold an answer, the more it takes."""
@@ -30,6 +31,8 @@ _CODE = re.compile(
 _ONLY_TEXT = re.compile(
     r'(?:\w+ *\+?=)?(?:print|display|Markdown|Latex|Math|HTML|[\s(),+;"])*+|from IPython.*'
 )
+_COMMAND = re.compile(r"\s*(?:[%!]|(?:pip3?|conda|ls|cd) )")
+_FOREIGN_MAGIC = re.compile(r"\s*%%(?!time|capture|prun)")
 _TEXT_MAGIC = re.compile(r"\s*%%(?:markdown|latex|html|writefile +\S+\.(?:txt|md))\b", re.I)
 
 
@@ -39,7 +42,7 @@ def has_words(text: str, count: int) -> bool:
 
 def is_prose(line: str) -> bool:
     """Whether a line, with its strings and comments masked, reads as a sentence."""
-    if line.lstrip()[:1] in "%!" or not has_words(line, PHRASE):
+    if _COMMAND.match(line) or not has_words(line, PHRASE):
         return False
     if _STATEMENT.match(line) and line.rstrip().endswith(":"):
         return False
@@ -48,9 +51,8 @@ def is_prose(line: str) -> bool:
         return True
     # "It is not separable" is valid Python.
     is_spaced = len(pairs) > 1 or re.match(f"[{_UNSPACED}]", line)
-    return bool(is_spaced and line[0].isalpha() and not re.search(r"[=(\[]", line)) and not (
-        _STATEMENT.match(line)
-    )
+    is_code = _STATEMENT.match(line) or re.search(r"[=(\[]", line) or not line[0].isalpha()
+    return bool(is_spaced and not is_code)
 
 
 def is_not_code(line: str) -> bool:
@@ -59,29 +61,38 @@ def is_not_code(line: str) -> bool:
     return is_flush and (is_prose(line) or not _CODE.match(line))
 
 
+def heads_a_block(lines: list[str], at: int) -> bool:
+    """Without such a line, the block would join the class or function above it."""
+    below = (lines[index] for index in range(at + 1, len(lines)))
+    filled = (line for line in below if line.strip()[:1] not in "#")
+    return next(filled, "")[:1].isspace()
+
+
 def commented_out(source: str) -> str:
     """Code with the prose that was typed into it made comments. Broken code is left as it is."""
-    if _TEXT_MAGIC.match(source) or source.lstrip().startswith("%%writefile"):
+    if _FOREIGN_MAGIC.match(source) or is_too_long(source):
         return source
     code = masked(source).split("\n")
     flush = [line for line in code if line[:1].strip()]
-    if not any(map(is_prose, flush)) and (any(map(_CODE.match, flush)) or parsed(source)):
+    has_prose = any(map(is_prose, flush))
+    if not has_prose and any(map(_CODE.match, flush)):
         return source
-    has_blocks = any(re.match(r"\s*(?:class|def) +\w+ *[(:]", line) for line in code)
+    if (tree := parsed(source)) and not (has_prose and all(type(x) is ast.Expr for x in tree.body)):
+        return source
+    lines = source.split("\n")
+    defines = any(re.match(r"\s*(?:class|def) +\w+ *[(:]", line) for line in code)
+    text = [is_not_code(x) and not (defines and heads_a_block(code, n)) for n, x in enumerate(code)]
+    if parsed(mended := _commented(lines, text)):
+        return mended
+    if defines:
+        return source
+    # Formulae and lists go with the prose.
+    text = [is_text or not parsed(line) for is_text, line in zip(text, lines, strict=True)]
+    return _commented(lines, text)
 
-    def without(is_text: Callable[[str, str], bool]) -> str:
-        pairs = zip(source.split("\n"), code, strict=True)
-        return "\n".join(f"# {line}" if is_text(line, mask) else line for line, mask in pairs)
 
-    if not has_blocks or not parsed(source):
-        for is_text in (lambda _, mask: is_not_code(mask), _is_no_statement)[: 2 - has_blocks]:
-            if parsed(mended := without(is_text)):
-                return mended
-    return source
-
-
-def _is_no_statement(line: str, mask: str) -> bool:
-    return bool(mask.strip()) and (is_not_code(mask) or not parsed(line))
+def _commented(lines: list[str], chosen: list[bool]) -> str:
+    return "\n".join("# " * yes + line for line, yes in zip(lines, chosen, strict=True))
 
 
 @dataclass
@@ -142,26 +153,25 @@ def without_code(text: str) -> str:
     return "\n".join(line for line in lines if not _CODE.match(line) or is_prose(masked(line)))
 
 
-def is_labelled(text: str) -> bool:
-    return bool(LABEL.search(text)) and has_words(text, PHRASE)
-
-
 def in_code(source: str, at_question: bool = False, is_exercise: bool = False) -> str:
     """What may be a written answer in a cell of code. In an exercise, it needs a label."""
     if _TEXT_MAGIC.match(source):
         return source
     if is_exercise and not re.search(r"(?i)\b(?:question|ans|[qa] ?\d)", source):
         return ""
-    found = list(remarks(source))
+    if at_question and not _FOREIGN_MAGIC.match(source) and not parsed(source):
+        return source
+    found = remarks(source)
     if all(map(_ONLY_TEXT.fullmatch, masked(source).split("\n"))):
         text = "\n".join(remark.text for remark in found)
         is_enough = has_words(text, 1) if at_question else has_words(without_code(text), PHRASE)
         return text if is_enough or LABEL.search(text) else ""
-    enough = CLAUSE if at_question else SENTENCE
-    wanted = (
-        is_labelled(remark.text)
-        or ((not is_exercise and not remark.describes_code)
-        and has_words(without_code(remark.text), PHRASE if remark.alone and at_question else enough))
-        for remark in found
-    )
-    return "\n".join(remark.text for remark in itertools.compress(found, wanted))
+    wanted: list[str] = []
+    for remark in found:
+        enough = SENTENCE if not at_question else PHRASE if remark.alone else CLAUSE
+        is_free = not remark.describes_code
+        is_long = not is_exercise and has_words(without_code(remark.text), enough)
+        if LABEL.search(remark.text) or (is_free and (wanted or is_long)):
+            wanted.append(remark.text)
+    text = "\n".join(wanted)
+    return text if has_words(text, PHRASE) else ""

@@ -6,13 +6,14 @@ import warnings
 
 from autograder.intake.handout import Handout
 from autograder.intake.limits import MAX_SOURCE_CHARACTERS, MAX_TOKENS, Unreadable
-from autograder.intake.prose import is_not_code
+from autograder.intake.prose import commented_out, heads_a_block, is_not_code
 from autograder.intake.syntax import is_too_long, masked
 
 _MAX_REPAIRS = 100
 _COLAB_CELL_MAGIC = re.compile(
     r"^(# Commented out IPython magic.*\n# %%(?:time|timeit|capture|prun)\b.*\n)((?:#.*\n?)+)", re.M
 )
+_CELL_START = re.compile(r"^(?=# (?:In\[|%%))", re.M)
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 
 
@@ -21,7 +22,7 @@ def read(name: str, text: str, handout: Handout, notes: list[str]) -> tuple[str,
     if is_too_long(text):
         raise Unreadable(f"{name} is over the limit of {MAX_TOKENS:,} words and signs.")
     text = _COLAB_CELL_MAGIC.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), text)
-    lines = text.split("\n")
+    lines = "".join(map(commented_out, _CELL_START.split(text))).split("\n")
     for _ in range(min(_MAX_REPAIRS, 2 * MAX_SOURCE_CHARACTERS // len(text))):  # Each parses anew.
         try:
             given = _given_spans(lines, handout)
@@ -48,7 +49,7 @@ def _drop_broken(lines: list[str], at: int, name: str, problem: str, notes: list
     if magic := re.match(r"(\s*)(?:%time +(.*)|[%!].*)", lines[at]):
         lines[at] = magic[1] + (magic[2] or "pass")
         return
-    if is_not_code(masked(lines[at])):
+    if is_not_code(masked(lines[at])) and not heads_a_block(lines, at):
         lines[at] = f"# {lines[at]}"
         return
     starts = [index for index, line in enumerate(lines) if _STARTS_STATEMENT.match(line)]

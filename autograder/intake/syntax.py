@@ -39,11 +39,12 @@ def is_too_long(source: str) -> bool:
 
 
 def parsed(source: str) -> ast.Module | None:
-    """None if it is not Python, or too long. Magics count as `pass`."""
+    """None if it is not Python, or too long. Line magics count as `pass`."""
     if is_too_long(source):
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
+            source = re.sub(r"\A(\s*)%%.*", r"\1", source)
             return ast.parse(re.sub(r"(?m)^([ \t]*)[%!]+[A-Za-z].*", r"\1pass", source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -121,7 +121,7 @@ def peaks(run, *arguments):
                     role = "driver" if process is driver else "worker"
                     for kilobytes in re.findall(r"VmHWM:\s*(\d+)", status):
                         found[role] = max(found[role], int(kilobytes) >> 10)
-            time.sleep(0.02)
+            time.sleep(0.05)
     assert command.returncode == 0
     assert found["driver"]
     return found

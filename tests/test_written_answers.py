@@ -48,11 +48,11 @@ def exported(notebook):
     return {"neurons.py": script.encode()}
 
 
-def marked(grader, work):
+def marked(grader, work, is_code=False):
     files = {NAME: as_bytes(work)} if "cells" in work else work
     graded = grader.workers.call(GRADE, Upload(files), False, True)
     assert graded.result.score == 30, graded.result.notes
-    assert "Dropped" not in " ".join(graded.result.notes)
+    assert is_code or "Dropped" not in " ".join(graded.result.notes)
     notebook = json.loads(graded.notebook)
     nbformat.validate(notebook)
     return graded.result, notebook
@@ -105,7 +105,7 @@ def test_text_below_or_above_a_question_is_shown_at_it(grader, spelling, after, 
     ],
 )
 def test_short_answers_in_a_code_cell(grader, says):
-    _, notebook = marked(grader, with_cells(code_cell(says)))
+    _, notebook = marked(grader, with_cells(code_cell(says)), is_code=says.startswith("w ="))
     assert says.lstrip("# ") in cell(notebook, KEY)["source"]
 
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from autograder.errors import ClusterError, CourseError
 from autograder.grading.package import Package, versions
-from autograder.grading.workers import Worker, Workers
+from autograder.grading.workers import Worker, Workers, upload_sizes
 from autograder.intake.upload import Upload
 from autograder.sandbox.launcher import can_confine
 
@@ -58,6 +58,9 @@ class ClusterWorkers(Workers):
         task = _Task(self._run, self._terms, job, arguments)
         future: Future[Any] = self._executor.submit(_call, task, self._package)
         return future
+
+    def _bytes_held(self, arguments: tuple[object, ...]) -> int:
+        return sum(upload_sizes(arguments))
 
     def _finished(self, running: Collection[Future[Any]]) -> dict[Future[Any], Any]:
         while not (done := wait(running, _EMPTY_CLUSTER_SECONDS, FIRST_COMPLETED).done):

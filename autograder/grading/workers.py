@@ -1,7 +1,6 @@
 """The driver's handle on grading processes. It imports nothing heavy."""
 
 import contextlib
-import itertools
 import os
 import pickle
 import queue
@@ -15,6 +14,8 @@ import psutil
 
 from autograder.errors import CourseError
 from autograder.grading.package import Package
+from autograder.intake.contents import IN_MEMORY_BYTES, Contents
+from autograder.intake.upload import Upload
 
 Key = TypeVar("Key")
 
@@ -24,12 +25,18 @@ GRADE = "autograder.grading.engine:Engine.grade"
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _MAX_DEFAULT_JOBS = 8
+_BYTES_IN_FLIGHT = 64 * 2**20
 
 
 def default_jobs() -> int:
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
     return min(cores or 1, _MAX_DEFAULT_JOBS)
+
+
+def upload_sizes(arguments: tuple[object, ...]) -> list[int]:
+    uploads = (Contents(each.files) for each in arguments if isinstance(each, Upload))
+    return [sum(map(files.size, files)) for files in uploads]
 
 
 class Worker:
@@ -79,7 +86,7 @@ class Worker:
 
 
 class Workers:
-    """Runs jobs on this machine. A Dask cluster overrides `_submit` and `_finished`."""
+    """Runs jobs on this machine. A Dask cluster overrides how they are sent and awaited."""
 
     def __init__(self, package: Package, jobs: int) -> None:
         self.width = jobs
@@ -104,6 +111,10 @@ class Workers:
 
     def _submit(self, job: str, arguments: tuple[object, ...]) -> Future[Any]:
         return self._threads.submit(self._call_idle, job, arguments)
+
+    def _bytes_held(self, arguments: tuple[object, ...]) -> int:
+        """What a submitted task keeps in the driver's memory. Large files stay on disk."""
+        return sum(min(size, IN_MEMORY_BYTES) for size in upload_sizes(arguments))
 
     def _call_idle(self, job: str, arguments: tuple[object, ...]) -> Any:
         worker = self._idle.get()
@@ -130,11 +141,16 @@ class Workers:
         Tasks are taken only as needed, so memory does not grow with the class.
         """
         running: dict[Future[Any], Key] = {}
+        held: dict[Future[Any], int] = {}
         pending = iter(tasks)
         while True:
-            for key, arguments in itertools.islice(pending, 3 * self.width - len(running)):
-                running[self._submit(job, arguments)] = key
+            while len(running) < 3 * self.width and sum(held.values()) < _BYTES_IN_FLIGHT:
+                if (task := next(pending, None)) is None:
+                    break
+                future = self._submit(job, task[1])
+                running[future], held[future] = task[0], self._bytes_held(task[1])
             if not running:
                 return
             for future, value in self._finished(running).items():
+                del held[future]
                 yield running.pop(future), value

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from autograder.files import Files
 from autograder.intake import passages, prose, script, written
 from autograder.intake.handout import CHECK_SUFFIX, Handout, squeeze
-from autograder.intake.limits import MAX_SOURCE_CHARACTERS, Room
+from autograder.intake.limits import MAX_CELLS, MAX_SOURCE_CHARACTERS, Room
 from autograder.intake.notebook import (
     Cell,
     check_length,
@@ -69,7 +70,7 @@ def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> An
     answers.code = [Code(Cell("code", source), PurePosixPath(name).name, "script", exercises)]
     _set_written(answers, written.in_lines(script.prose(text), handout), {}, handout)
     if answers.written:
-        answers.passages += passages.in_export(mended, answers.written, handout)
+        answers.passages += islice(passages.in_export(mended, answers.written, handout), MAX_CELLS)
     elif words := prose.in_code(mended, is_exercise=bool(_DEFINES.search(mended))):
         answers.passages.append(Passage("the comments", words))
     answers.notes += _conflicts({name: text})
@@ -78,7 +79,9 @@ def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> An
 
 def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> Answers:
     cells = read_notebook(name, stream, room)
-    answers = Answers(name, characters=sum(len(cell.source) for cell in cells))
+    answers = Answers(
+        name, characters=sum(len(c.source) + len(c.grade_id) + len(c.cell_id) for c in cells)
+    )
     found = written.in_notebook(cells, handout)
     in_answers = {id(cell) for group in found.values() for cell in group}
     others = [cell for cell in cells if id(cell) not in in_answers and cell.source.strip()]
@@ -86,8 +89,8 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
         exercise
         for cell in others
         if cell.kind == "code"
-        and not handout.is_untouched_stub(cell)
         and not _locked(cell, handout)
+        and not handout.is_untouched_stub(cell)
         for exercise in handout.exercises_in(cell.source)
     }
     numbers = {id(cell): number for number, cell in enumerate(cells, start=1)}
@@ -108,9 +111,10 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
 
 def _drop_overriding_stubs(answers: Answers, handout: Handout) -> None:
     """From cells that hold something else too. A cell that is all stub is told by its role."""
-    defined: set[str] = set()
-    for code in answers.code:
-        if code.role == "own":
+    own = [code for code in answers.code if code.role == "own"]
+    if any(handout.stub_code.may_be_in(code.cell.source) for code in own):
+        defined: set[str] = set()
+        for code in own:
             source = handout.stub_code.without_overriding(code.cell.source, defined)
             if source != code.cell.source:
                 code.cell = replace(code.cell, source=source)
@@ -148,7 +152,8 @@ def _sort_cell(
             return
         answers.notes.append(f"Read {label} as code: it holds an answer, but was saved as text.")
         cell = Cell("code", source)
-    cell = replace(cell, source=prose.commented_out(source))
+    if (mended := prose.commented_out(source)) != source:
+        cell = replace(cell, source=mended)
     if handout.is_untouched_stub(cell):
         role = "stub"
     elif _locked(cell, handout) and not only_here:

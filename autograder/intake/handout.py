@@ -11,19 +11,12 @@ from typing import Any
 from autograder.errors import CourseError
 from autograder.intake.limits import Room
 from autograder.intake.notebook import Cell, read_notebook
-from autograder.intake.prose import LABEL
+from autograder.intake.notebook import squeeze as squeeze
+from autograder.intake.prose import LABEL, remarks
 from autograder.intake.stubs import Stubs
 from autograder.layout import Assignment
 
 SETUP_ID, RUBRIC_ID, CHECK_SUFFIX = "setup", "rubric", "-check"
-_SLICE = 2**16
-
-
-def squeeze(text: str) -> str:
-    """Text as compared by content: editors change white space freely."""
-    if len(text) > _SLICE:  # A list of a million words is large.
-        return "".join(squeeze(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
-    return "".join(text.split())
 
 
 def line_key(line: str) -> str:
@@ -62,8 +55,8 @@ class Handout:
         self.graded_names = [name for names in self.names.values() for name in names]
         self._by_id = {key: cell for cell in self.cells for key in (cell.grade_id, cell.cell_id)}
         self._by_id.pop("", None)
-        self._by_text = {squeeze(cell.source): cell for cell in self.given}
-        self._stub_texts = {squeeze(stub.source) for stub in self.stubs.values()}
+        self._by_text = {cell.squeezed: cell for cell in self.given}
+        self._stub_texts = {stub.squeezed for stub in self.stubs.values()}
         self.stub_code = Stubs(stub.source for stub in self.stubs.values())
         self._place_questions()
 
@@ -94,16 +87,26 @@ class Handout:
     def origin(self, cell: Cell) -> Cell | None:
         """The handout's cell that this one began as, if its ids or its content tell."""
         by_id = self._by_id.get(cell.grade_id) or self._by_id.get(cell.cell_id)
-        return by_id or self._by_text.get(squeeze(cell.source))
+        return by_id or self._by_text.get(cell.squeezed)
 
     def is_given(self, cell: Cell) -> bool:
-        return squeeze(cell.source) in self._by_text
+        return cell.squeezed in self._by_text
 
     def is_untouched_stub(self, cell: Cell) -> bool:
-        return squeeze(cell.source) in self._stub_texts or self.stub_code.is_untouched(cell.source)
+        return cell.squeezed in self._stub_texts or self.stub_code.is_untouched(cell.source)
+
+    @cached_property
+    def known_lines(self) -> set[str]:
+        """The `line_key` of each line, and of each comment and string."""
+        texts = [cell.source for cell in self.cells]
+        code = (cell.source for cell in self.cells if cell.kind == "code")
+        texts += [remark.text for source in code for remark in remarks(source)]
+        return {line_key(line) for text in texts for line in text.split("\n")}
 
     def exercises_in(self, source: str) -> list[str]:
         """The exercises whose class or function this text defines."""
+        if not any(name in source for name in self.graded_names):
+            return []
         defined = set(re.findall(r"(?:^|\\n|['\"])[ \t]*(?:class|def) +(\w+)", source, re.M))
         return [exercise for exercise, names in self.names.items() if defined.intersection(names)]
 

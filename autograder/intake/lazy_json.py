@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 import msgspec
 from msgspec import Raw
@@ -16,6 +16,7 @@ Shape = TypeVar("Shape")
 
 NULL = Raw(b"null")
 _DECODED_WHOLE = 2**20
+_TEXT = msgspec.json.Decoder(str | list[str])
 _WINDOW = 2**20
 _CONTROLS = re.compile(rb"[\0-\x1f]")
 _HIGH, _LOW = rb"\\u[dD][89abAB]\w\w", rb"\\u[dD][c-fC-F]\w\w"
@@ -23,15 +24,22 @@ _SURROGATES = re.compile(b"(%b%b)|%b|%b" % (_HIGH, _LOW, _HIGH, _LOW))
 _OPEN_END = re.compile(rb"(?:%b)?(?:\\(?:u\w{0,3})?)?\Z|[-A-Za-z]{1,9}\Z" % _HIGH)
 
 
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape)
+
+
 def fields(value: Raw, shape: type[Shape]) -> Shape:
     try:
-        return msgspec.json.decode(value, type=shape)
+        return shape() if value is NULL else cast(Shape, _decoder(cast(Any, shape)).decode(value))
     except msgspec.ValidationError:
         return shape()
 
 
 def items(value: Raw, most: int) -> list[Raw]:
     """The first items of an array."""
+    if value is NULL:
+        return []
     if len(value) <= _DECODED_WHOLE:
         return fields(value, list[Raw])[:most]
     return [item for item in msgspec.structs.astuple(fields(value, _first(most))) if len(item)]
@@ -46,12 +54,14 @@ def _first(count: int) -> Any:
 
 def text(value: Raw, most: int) -> str:
     """The first characters of a string, or of an array of strings."""
-    if value is NULL:
-        return ""
     if len(value) <= _DECODED_WHOLE:
-        found = json.loads(bytes(value).decode(errors="replace"), parse_int=float)
-        lines = found if isinstance(found, list) else [found]
-        return "".join([line for line in lines if isinstance(line, str)])[:most]
+        try:
+            found = _TEXT.decode(value)
+            return (found if isinstance(found, str) else "".join(found))[:most]
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            pass
+    if memoryview(value)[0] not in b'["':
+        return ""
     # Either a run of empty strings, or the start of one string. A character may take two escapes.
     pattern = rb'(?:""[^"]*)++|"((?:[^"\\][\x80-\xbf]{0,3}|\\u....|\\.){1,%d}+)"?' % (2 * most)
     joined, size = bytearray(), 0

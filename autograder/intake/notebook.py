@@ -7,6 +7,7 @@ import itertools
 import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -31,6 +32,14 @@ _OTHER_FILES = {
     b"[InternetShortcut]": "a link to OneDrive or another site, not the file itself",
     bytes(100): "filled with zeros, as is a cloud drive's placeholder for a file not downloaded",
 }
+_SLICE = 2**16
+
+
+def squeeze(text: str) -> str:
+    """Text as compared by content: editors change white space freely."""
+    if len(text) > _SLICE:  # A list of a million words is large.
+        return "".join(squeeze(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
+    return "".join(text.split())
 
 
 class Output(NamedTuple):
@@ -48,6 +57,10 @@ class Cell:
     outputs: list[Output] = field(default_factory=list)
     pictures: list[str] = field(default_factory=list)
     """Those pasted into a text cell, as data URLs. One that there is no room for is empty."""
+
+    @cached_property
+    def squeezed(self) -> str:
+        return squeeze(self.source)
 
 
 class _Sheet(Struct):
@@ -87,10 +100,10 @@ def has_conflict_markers(text: str) -> bool:
     return "<<<<<<< " in text and bool(re.search(r"^>{7} ", text, re.M))
 
 
-def read_text_file(name: str, stream: BinaryIO, most: int = -1) -> bytes:
+def read_text_file(name: str, stream: BinaryIO, most: int) -> bytes:
     if stream.read(len(BOM_UTF8)) != BOM_UTF8:
         stream.seek(0)
-    content = stream.read(most)
+    content = stream.read(most)  # Without a size, a buffered file is copied twice.
     if problem := other_kind_of_file(name, content):
         raise Unreadable(problem)
     if not content or content.isspace():
@@ -108,7 +121,7 @@ def read_notebook(name: str, stream: BinaryIO, room: Room) -> list[Cell]:
 
 
 def _document(name: str, stream: BinaryIO) -> Raw:
-    content = read_text_file(name, stream)
+    content = read_text_file(name, stream, limits.MAX_FILE_BYTES)
     try:
         return msgspec.json.decode(content, type=Raw)
     except msgspec.DecodeError:
@@ -184,6 +197,8 @@ def _output(raw: _Output) -> Output:
 
 
 def _pictures(value: Raw, room: Room) -> list[str]:
+    if value is NULL:
+        return []
     return [
         f"data:image/{found[1].decode()};base64,{found[2].decode()}"
         if room.for_picture(found.end() - found.start())
@@ -193,11 +208,17 @@ def _pictures(value: Raw, room: Room) -> list[str]:
 
 
 def _text(value: Raw, most: int) -> str:
-    return text_of(lazy_json.text(value, 2 * most + 2))[:most]  # Line ends may shrink by half.
+    if value is NULL:
+        return ""
+    return _tidy(lazy_json.text(value, 2 * most + 2))[:most]  # Line ends may shrink by half.
 
 
 def text_of(value: object) -> str:
     """Notebooks store text as a string or as a list of lines."""
     lines = value if isinstance(value, list) else [value]
     text = "".join(line for line in lines if isinstance(line, str))
-    return printable(text).replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+    return _tidy(printable(text))
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")

@@ -84,7 +84,7 @@ def _words(cell: Cell, origin: Cell | None, at_question: bool, handout: Handout)
         )
     is_heading = re.fullmatch(r"\s*#.*\s*", source) and not prose.has_words(source, prose.CLAUSE)
     is_title = is_heading and not (at_question or prose.LABEL.search(source))
-    is_stub = any(squeeze(source) == squeeze(stub.source) for stub in handout.written.values())
+    is_stub = any(cell.squeezed == stub.squeezed for stub in handout.written.values())
     return "" if is_title or is_stub else source.strip()
 
 
@@ -114,10 +114,8 @@ def _pictures(cell: Cell) -> list[str]:
 
 def in_export(source: str, answers: dict[str, str], handout: Handout) -> Iterator[Passage]:
     """In a script that was a notebook, so that its comments and strings may be text cells."""
-    texts = (*(cell.source for cell in handout.cells), *answers.values())
-    known = {line_key(line) for text in texts for line in text.split("\n")}
-    given = (prose.remarks(cell.source) for cell in handout.cells if cell.kind == "code")
-    known |= {line_key(x) for each in given for remark in each for x in remark.text.split("\n")}
+    known = {line_key(line) for text in answers.values() for line in text.split("\n")}
+    known |= handout.known_lines
     lines = source.split("\n")
     for remark in prose.remarks(source):
         own = (line.strip() for line in remark.text.split("\n") if line_key(line) not in known)

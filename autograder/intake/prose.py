@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.intake.limits import MAX_TEXT_CHARACTERS
 from autograder.intake.syntax import LITERAL, is_formatted, is_too_long, masked, parsed
 
 PHRASE, CLAUSE, SENTENCE = 3, 5, 8
@@ -16,6 +17,8 @@ LABEL = re.compile(
     r"[ _#.-]{0,2}(?:(\d{1,3})(?!\d)|:)",
     re.I | re.M,
 )
+
+_MAY_HAVE_LABEL = re.compile(r"question|ans|q[ _#.-]{0,2}[\d:]|a\d")
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Scripts that put no space between words.
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\w[^\s{_UNSPACED}]*")
@@ -31,6 +34,7 @@ _CODE = re.compile(
 _ONLY_TEXT = re.compile(
     r'(?:\w+ *\+?=)?(?:print|display|Markdown|Latex|Math|HTML|[\s(),+;"])*+|from IPython.*'
 )
+_FLUSH_LINE = re.compile(r"^(?!(?:class|def) \w+[(:]|import |from \S+ import )[^\s#@]", re.M)
 _COMMAND = re.compile(r"\s*(?:[%!]|(?:pip3?|conda|ls|cd) )")
 _FOREIGN_MAGIC = re.compile(r"\s*%%(?!time|capture|prun)")
 _TEXT_MAGIC = re.compile(r"\s*%%(?:markdown|latex|html|writefile +\S+\.(?:txt|md))\b", re.I)
@@ -70,7 +74,7 @@ def heads_a_block(lines: list[str], at: int) -> bool:
 
 def commented_out(source: str) -> str:
     """Code with the prose that was typed into it made comments. Broken code is left as it is."""
-    if _FOREIGN_MAGIC.match(source) or is_too_long(source):
+    if not _FLUSH_LINE.search(source) or _FOREIGN_MAGIC.match(source) or is_too_long(source):
         return source
     code = masked(source).split("\n")
     flush = [line for line in code if line[:1].strip()]
@@ -87,7 +91,8 @@ def commented_out(source: str) -> str:
     if defines:
         return source
     # Formulae and lists go with the prose.
-    text = [is_text or not parsed(line) for is_text, line in zip(text, lines, strict=True)]
+    pairs = zip(text, lines, strict=True)
+    text = [is_text or (bool(line.strip()) and not parsed(line)) for is_text, line in pairs]
     return _commented(lines, text)
 
 
@@ -157,8 +162,10 @@ def in_code(source: str, at_question: bool = False, is_exercise: bool = False) -
     """What may be a written answer in a cell of code. In an exercise, it needs a label."""
     if _TEXT_MAGIC.match(source):
         return source
-    if is_exercise and not re.search(r"(?i)\b(?:question|ans|[qa] ?\d)", source):
+    if is_exercise and not _MAY_HAVE_LABEL.search(source.lower()):
         return ""
+    if len(source) > MAX_TEXT_CHARACTERS:
+        return source[:MAX_TEXT_CHARACTERS]  # It is not searched, so a person has to look.
     if at_question and not _FOREIGN_MAGIC.match(source) and not parsed(source):
         return source
     found = remarks(source)

@@ -41,7 +41,8 @@ def read(name: str, text: str, handout: Handout, notes: list[str]) -> tuple[str,
 def _given_spans(lines: list[str], handout: Handout) -> list[tuple[int, int]]:
     with warnings.catch_warnings(action="ignore"):
         statements = ast.parse("\n".join(lines)).body
-    given = (node for node in statements if ast.dump(node) in handout.given_statements)
+    loose = (node for node in statements if not isinstance(node, ast.ClassDef | ast.FunctionDef))
+    given = (node for node in loose if ast.dump(node) in handout.given_statements)
     return [(node.lineno - 1, node.end_lineno or node.lineno) for node in given]
 
 

@@ -11,20 +11,21 @@ class Stubs:
     def __init__(self, sources: Iterable[str]) -> None:
         self._cells: set[str] = set()
         self._definitions: dict[str, str] = {}
-        self._words: list[set[str]] = []
+        self._words: list[list[str]] = []
         for tree in map(ast.parse, sources):
             self._cells.add(_shape(tree))
             for node in tree.body:
                 if isinstance(node, ast.ClassDef | ast.FunctionDef):
                     self._definitions[node.name] = _shape(node)
-                    self._words.append(set(re.findall(r"[A-Za-z_]\w+", masked(ast.unparse(node)))))
+                    words = set(re.findall(r"[A-Za-z_]\w+", masked(ast.unparse(node))))
+                    self._words.append(sorted(words, key=len, reverse=True))
 
-    def _may_be_in(self, source: str) -> bool:
+    def may_be_in(self, source: str) -> bool:
         """Spares finished answers the parsing."""
-        return any(all(word in source for word in words) for words in self._words)
+        return any(all(map(source.__contains__, words)) for words in self._words)
 
     def is_untouched(self, source: str) -> bool:
-        tree = parsed(source) if self._may_be_in(source) else None
+        tree = parsed(source) if self.may_be_in(source) else None
         return tree is not None and _shape(tree) in self._cells
 
     def defined_in(self, source: str) -> set[str]:
@@ -32,7 +33,7 @@ class Stubs:
 
     def without_overriding(self, source: str, defined: set[str]) -> str:
         """Blanks each stub that follows work of its name, here or among the `defined` above."""
-        if not self._may_be_in(source):
+        if not self.may_be_in(source):
             return source
         code, lines = masked(source), source.split("\n")
         for name, shape in self._definitions.items():

@@ -10,6 +10,7 @@ from enum import Enum
 
 from autograder.files import digest
 from autograder.intake.handout import Handout, line_key
+from autograder.intake.limits import MAX_CELLS
 from autograder.intake.notebook import Cell
 from autograder.intake.passages import Passage, sections
 
@@ -31,9 +32,8 @@ def state(key: str, in_place: dict[str, str], passages: list[Passage]) -> State:
 
 def placed(in_place: dict[str, str], passages: list[Passage], handout: Handout) -> list[Passage]:
     """The passages that count, with each labelled section also put to its question."""
-    found = []
-    for passage in passages:
-        found.append(passage)
+    found = list(passages)
+    for passage in passages[:MAX_CELLS]:
         if not passage.where:  # A list in an answer may look like labels.
             passage = replace(passage, where=f"the answer to {passage.question}", spare=True)
         found += sections(passage, handout)

@@ -25,7 +25,7 @@ GRADE = "autograder.grading.engine:Engine.grade"
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _MAX_DEFAULT_JOBS = 8
-_BYTES_IN_FLIGHT = 64 * 2**20
+_BYTES_IN_FLIGHT = 128 * 2**20
 
 
 def default_jobs() -> int:
@@ -140,17 +140,20 @@ class Workers:
 
         Tasks are taken only as needed, so memory does not grow with the class.
         """
-        running: dict[Future[Any], Key] = {}
-        held: dict[Future[Any], int] = {}
-        pending = iter(tasks)
-        while True:
-            while len(running) < 3 * self.width and sum(held.values()) < _BYTES_IN_FLIGHT:
-                if (task := next(pending, None)) is None:
-                    break
-                future = self._submit(job, task[1])
-                running[future], held[future] = task[0], self._bytes_held(task[1])
-            if not running:
-                return
+        running: dict[Future[Any], tuple[Key, int]] = {}
+
+        def has_room(size: int) -> bool:
+            held = sum(size for _, size in running.values())
+            return len(running) < 3 * self.width and held + size <= _BYTES_IN_FLIGHT
+
+        def finished() -> Iterator[tuple[Key, Any]]:
             for future, value in self._finished(running).items():
-                del held[future]
-                yield running.pop(future), value
+                yield running.pop(future)[0], value
+
+        for key, arguments in tasks:
+            size = self._bytes_held(arguments)
+            while running and not has_room(size):
+                yield from finished()
+            running[self._submit(job, arguments)] = key, size
+        while running:
+            yield from finished()

@@ -139,6 +139,13 @@ def test_text_added_to_a_cell_of_the_handout(grader, grade_id, text, export):
     assert any(SAYS in unescaped(str(each["source"])) for each in notebook["cells"])
 
 
+@pytest.mark.parametrize("grade_id", ["question-loss", "adaline-text", "grading"])
+def test_an_answer_typed_over_a_locked_cell(grader, grade_id):
+    result, notebook = marked(grader, answered(None, **{grade_id: SAYS}))
+    assert KEY not in zeros(result)
+    assert any(SAYS in unescaped(str(each["source"])) for each in notebook["cells"])
+
+
 @pytest.mark.parametrize("label", ["**Question {}.**", "Q{}:", "Answer {})", "{}."])
 @pytest.mark.parametrize("place", ["end", "last answer", "answers.md"])
 def test_labelled_answers_go_to_their_questions(grader, place, label):

@@ -97,7 +97,9 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
     texts = {key: _joined(group, handout.written[key]) for key, group in found.items()}
     pictures = {key: [x for cell in group for x in cell.pictures] for key, group in found.items()}
     _set_written(answers, texts, pictures, handout)
-    answers.passages += passages.in_notebook(cells, in_answers, handout)
+    for passage in passages.in_notebook(cells, in_answers, handout):
+        if passage.pictures or passage.text != answers.written.get(passage.question or ""):
+            answers.passages.append(passage)
     shown = {passage.where for passage in answers.passages}
     for cell in others:
         label = f"cell {numbers[id(cell)]}"

@@ -79,6 +79,13 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("written", [None, "A start."])
+def test_bare_code_below_a_question_is_shown_for_want_of_an_answer(grader, written):
+    result, notebook = marked(grader, with_cells(code_cell("w = [1, 1]"), written=written))
+    assert unescaped(cell(notebook, KEY)["source"]) == (written or "w = [1, 1]")
+    assert result.answers[KEY] == digest("Astart." if written else "w=[1,1]")
+
+
+@pytest.mark.parametrize("written", [None, "A start."])
 @pytest.mark.parametrize("after", [KEY, "adaline-experiment"])
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_text_below_or_above_a_question_is_shown_at_it(grader, spelling, after, written):
@@ -88,7 +95,7 @@ def test_text_below_or_above_a_question_is_shown_at_it(grader, spelling, after, 
     assert SAYS in unescaped(cell(notebook, KEY)["source"])
     assert result.answers[KEY]
     if written:
-        assert result.answers[KEY] == digest("Astart.")
+        assert result.answers[KEY] != digest("Astart.")  # A change there needs a new mark.
     elif after == KEY:
         assert zeros(result) == [key for key in KEYS if key != KEY]
 

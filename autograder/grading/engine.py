@@ -20,9 +20,9 @@ from autograder.grading.variations import Convention
 from autograder.grading.verdict import as_sentence, grade_exercise
 from autograder.intake.answers import Answers, Code
 from autograder.intake.choose import read_answers
-from autograder.intake.handout import Handout, squeeze
+from autograder.intake.handout import Handout
 from autograder.intake.limits import Unreadable
-from autograder.intake.notebook import Cell
+from autograder.intake.notebook import Cell, squeeze
 from autograder.intake.upload import Upload
 from autograder.layout import Assignment
 from autograder.sandbox import wire

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from autograder.files import Files
 from autograder.intake import passages, prose, script, written
-from autograder.intake.handout import CHECK_SUFFIX, Handout, squeeze
+from autograder.intake.handout import CHECK_SUFFIX, Handout
 from autograder.intake.limits import MAX_CELLS, MAX_SOURCE_CHARACTERS, Room
 from autograder.intake.notebook import (
     Cell,
@@ -16,6 +16,7 @@ from autograder.intake.notebook import (
     has_conflict_markers,
     read_notebook,
     read_text_file,
+    squeeze,
     text_of,
 )
 from autograder.intake.passages import Passage

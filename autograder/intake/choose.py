@@ -8,9 +8,9 @@ from autograder.files import Files
 from autograder.intake import documents, written
 from autograder.intake.answers import Answers, from_notebook, from_script
 from autograder.intake.contents import Contents
-from autograder.intake.handout import Handout, squeeze
+from autograder.intake.handout import Handout
 from autograder.intake.limits import MAX_HELPER_BYTES, MAX_SUBMISSION_CHARACTERS, Room, Unreadable
-from autograder.intake.notebook import other_kind_of_file
+from autograder.intake.notebook import other_kind_of_file, squeeze
 from autograder.intake.passages import Passage
 from autograder.intake.upload import SECRET, TIMESTAMP, Upload, expanded
 
@@ -89,7 +89,7 @@ def _settle_written(answers: Answers, handout: Handout) -> list[str]:
             case written.State.DOUBTFUL:
                 doubtful.append(key)
             case written.State.FOUND:
-                answers.written[key] = written.identity(key, in_place, passages)
+                answers.written[key] = written.identity(key, passages)
                 if places := written.places(p for p in passages if p.question == key):
                     notes.append(f"The marker of {key} also sees {places}.")
     if doubtful:

@@ -10,8 +10,7 @@ from typing import Any
 
 from autograder.errors import CourseError
 from autograder.intake.limits import Room
-from autograder.intake.notebook import Cell, read_notebook
-from autograder.intake.notebook import squeeze as squeeze
+from autograder.intake.notebook import Cell, read_notebook, squeeze
 from autograder.intake.prose import LABEL, remarks
 from autograder.intake.stubs import Stubs
 from autograder.layout import Assignment

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from autograder.intake import prose
-from autograder.intake.handout import RUBRIC_ID, Handout, line_key, squeeze
-from autograder.intake.notebook import Cell
+from autograder.intake.handout import RUBRIC_ID, Handout, line_key
+from autograder.intake.notebook import Cell, squeeze
 
 _NUMBERED = re.compile(r"^[^\w\n]{0,9}(\d{1,2})[.):](?!\d)", re.M)
 _RUBRIC_LINE = re.compile(r"\| |- `")  # These change with the settings.
@@ -60,13 +60,20 @@ def in_notebook(cells: list[Cell], taken: set[int], handout: Handout) -> Iterato
         text, pictures = _words(cell, origin, bool(below or above), handout), _pictures(cell)
         if origin and pictures:
             pictures = [picture for picture in pictures if picture not in origin.pictures]
+        # With no cell of the handout to close it, the place below a question has no end.
+        is_closed = bool(below and upcoming and upcoming[-1] in (below, handout.after[below]))
         if text or pictures:
-            # With no cell of the handout to close it, the place below a question has no end.
-            is_closed = bool(below and upcoming and upcoming[-1] in (below, handout.after[below]))
             passage = Passage(f"cell {number}", text, pictures, below or above, is_closed)
             yield passage
             if below and above:
                 yield replace(passage, question=above, spare=True)
+        elif is_closed and _is_own_code(cell, origin, handout):  # Such as `w = [1, 1]`.
+            yield Passage(f"cell {number}", cell.source, [], below, certain=True, spare=True)
+
+
+def _is_own_code(cell: Cell, origin: Cell | None, handout: Handout) -> bool:
+    is_new = cell.kind == "code" and not origin and bool(cell.source.strip())
+    return is_new and not handout.exercises_in(cell.source)
 
 
 def _words(cell: Cell, origin: Cell | None, at_question: bool, handout: Handout) -> str:

@@ -45,11 +45,10 @@ def places(passages: Iterable[Passage]) -> str:
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
 
 
-def identity(key: str, in_place: dict[str, str], passages: list[Passage]) -> str:
+def identity(key: str, passages: list[Passage]) -> str:
     """The text by which a mark is tied to a found answer."""
     own = (passage for passage in passages if passage.question == key)
-    parts = (part for p in own for part in (p.text or p.where, *map(digest, p.pictures)))
-    return in_place.get(key) or "\n\n".join(parts)
+    return "\n\n".join(part for p in own for part in (p.text or p.where, *map(digest, p.pictures)))
 
 
 def in_notebook(cells: list[Cell], handout: Handout) -> dict[str, list[Cell]]:

@@ -1,7 +1,7 @@
 """Everything that a hidden suite, or a solution's `variations.py`, imports from the kit."""
 
 from autograder.grading.marks import part_of, points
-from autograder.grading.mismatch import Mismatch, close, expect_close, show
+from autograder.grading.mismatch import Mismatch, close, expect_close, show, show_apart
 from autograder.grading.results import Plot, Series, Table
 from autograder.grading.subject import StudentError
 from autograder.grading.variations import Convention, Mistake, after, before
@@ -23,4 +23,5 @@ __all__ = [
     "part_of",
     "points",
     "show",
+    "show_apart",
 ]

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from autograder.errors import CourseError
+from autograder.grading.edit_faults import blame_faults, edit_faults
+from autograder.grading.package import LAST_BUILT
 from autograder.grading.subject import LocalSubject, ReferenceFailed
 from autograder.grading.variations import Convention, Mistake, Variation, apply_edit
 from autograder.layout import Assignment
@@ -52,10 +54,11 @@ class Catalogue:
         return self.examples[variation][: 1 if spoiler(variation) else None]
 
     def mistake(self, mistake_id: str) -> Variation:
-        for mistake in self.mistakes:
+        """A test that sees a mistake for itself may name it in any exercise."""
+        for mistake in (*self.mistakes, *(v for v in self._rank if isinstance(v, Mistake))):
             if mistake.id == mistake_id:
                 return mistake
-        raise LookupError(f"variations.py has no mistake {mistake_id!r} for this exercise")
+        raise LookupError(f"the solutions' folder defines no mistake {mistake_id!r}")
 
     def text(self, reading: Iterable[Spelling]) -> str | None:
         """None if the edits do not combine. They apply in the order of `variations.py`."""
@@ -105,13 +108,19 @@ def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[st
             f"{FILE_NAME} names {', '.join(sorted(unknown))}, but {assignment.name} has no such "
             f"convention or mistake. It has: {', '.join(dict.fromkeys(v.id for v in every))}."
         )
-    catalogues = {name: Catalogue(text, name, every, accept) for name, text in sources.items()}
-    fitting = {s for c in catalogues.values() for group in c.examples.values() for s in group}
-    for variation in every:
-        for number, edit in enumerate(variation.edits or [{}]):
-            if Spelling(variation, number) not in fitting:
-                raise CourseError(
-                    f"An edit of {variation.id!r} fits no solution of {assignment.name}. "
-                    f"It looks for: {list(edit)}."
-                )
-    return catalogues
+    fatal = {v.id: v.fatal for v in every if isinstance(v, Mistake) and v.fatal}
+    if refused := [
+        f"{name} cannot be accepted. {fatal[name]}" for name in fatal if accept.get(name)
+    ]:
+        advice = f"Take it out of [assignments.{assignment.name}.accept] in {FILE_NAME}."
+        raise CourseError(" ".join([*refused, advice]))
+    earlier = (assignment.course.root / LAST_BUILT).glob("*.py")
+    built = {path.stem: path.read_text(encoding="utf-8") for path in earlier}
+    if faults := [*edit_faults(every, sources, built), *blame_faults(every, assignment.suite)]:
+        raise CourseError(
+            f"The conventions and mistakes of {assignment.name} do not fit its solutions:\n"
+            + "".join(f"  {fault}\n" for fault in faults)
+            + f"Change the solution back, or mend them in solutions/{assignment.name}/. "
+            "To drop one from an exercise, list the others in its `only`."
+        )
+    return {name: Catalogue(text, name, every, accept) for name, text in sources.items()}

@@ -37,11 +37,32 @@ def close(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
 
 def expect_close(got: Any, expected: Any, what: str, tolerance: float = 1e-6) -> None:
     if not close(got, expected, tolerance):
-        rows = [["yours", got], ["expected", expected]]
-        raise Mismatch(
-            f"{what} is not as expected.",
-            lambda: [Table("", ["", what], [[who, show(value)] for who, value in rows])],
-        )
+
+        def tables() -> list[Table]:
+            yours, right = show_apart(got, expected)
+            return [Table("", ["", what], [["yours", yours], ["expected", right]])]
+
+        raise Mismatch(f"{what} is not as expected.", tables)
+
+
+def show_apart(got: Any, expected: Any) -> tuple[str, str]:
+    """`show` for two values. If that hides how they differ, the largest difference is spelt out."""
+    texts = show(got), show(expected)
+    if texts[0] != texts[1]:
+        return texts
+    try:
+        pair = np.array([got, expected], dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        return repr(got)[-200:], repr(expected)[-200:]
+    if np.array_equal(*pair, equal_nan=True):
+        return texts
+    with np.errstate(all="ignore"):
+        gaps = np.where(pair[0] == pair[1], 0, abs(pair[0] - pair[1]))
+    place = np.unravel_index(gaps.argmax(), gaps.shape)
+    a, b = pair[0][place], pair[1][place]
+    digits = next((n for n in range(6, 17) if show(a, n) != show(b, n)), 17)
+    start = f"{texts[0]}, where {list(map(int, place))} is " if place else ""
+    return start + show(a, digits), start + show(b, digits)
 
 
 def show(value: Any, digits: int = 6) -> str:

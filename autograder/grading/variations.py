@@ -42,6 +42,8 @@ class Mistake(Variation):
     spoils: Callable[..., bool] | None = None
     """Given a test's arguments, whether this mistake may fail them in any way at all. Named when
     most such cases fail and all others pass."""
+    fatal: str = ""
+    """Why an answer with this mistake fails at its job. A course cannot accept such a mistake."""
 
 
 def before(anchor: str, code: str) -> Edit:

@@ -9,17 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limits_probes import Array, Numbers, describe
+from limits_probes import Array, Numbers, describe, is_float32
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR = [-1, 1, 1, -1]
-ROUNDING = 1e-12
+ROUNDING, SINGLE_ROUNDING = 1e-12, 2e-7
+
+
+def _rounding(numbers: ArrayLike) -> float:
+    return SINGLE_ROUNDING if is_float32(np.asarray(numbers, dtype=float)) else ROUNDING
 
 
 def unit(numbers: Any, inputs: Iterable[float], tie: int = 1) -> int:
     """What a unit gives. As on paper, 0.3 - 0.1 - 0.2 is a tie."""
     terms = [float(n) * float(x) for n, x in zip(numbers, [*inputs, 1], strict=True)]
-    if abs(sum(terms)) <= ROUNDING * sum(map(abs, terms)):
+    if abs(sum(terms)) <= _rounding(numbers) * sum(map(abs, terms)):
         return tie
     return int(math.copysign(1, sum(terms)))
 
@@ -44,14 +48,14 @@ def separates_xor(features: ArrayLike) -> bool:
         *(_distance(end - low_start, low) for end in (high_start, high_end)),
         *(_distance(end - high_start, high) for end in (low_start, low_end)),
     ]
-    return min(gaps) > 1e-9
+    return min(gaps) > max(1e-9, 10 * _rounding(features))
 
 
 def rescaled(features: ArrayLike) -> Array:
     """Each feature from 0 to 1, so that units play no part. Mere rounding noise becomes 0."""
     table = np.asarray(features, dtype=float)
     span = np.ptp(table, axis=0)
-    varies = span > ROUNDING * np.abs(table).max(axis=0).clip(min=0.01)
+    varies = span > _rounding(table) * np.abs(table).max(axis=0).clip(min=0.01)
     return np.asarray((table - table.min(axis=0)) / np.where(varies, span, np.inf))
 
 

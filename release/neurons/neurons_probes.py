@@ -176,6 +176,54 @@ def fit_then_predict(cls: type, case: Case, X: Any) -> tuple[Weights, list[float
     return weights, numbers(model.predict(np.array(X, dtype=float)), "The result of `predict`")
 
 
+def _is_float32(number: float) -> bool:
+    """Whether it ends where a float32 does. A round number, such as 0.5, shows nothing."""
+    if not 1e-4 < abs(number) < 1e4:
+        return False
+    return float(np.float32(number)) == number != float(np.float16(number))
+
+
+def reads_float32(result_for: Callable[[float], Any]) -> bool:
+    """Whether a result follows the last bit that its input has as a float32, and no later one."""
+    plain, finer, last_bit = (result_for(2.0**20 + extra) for extra in (0, 2**-5, 2**-3))
+    return bool(plain == finer != last_bit)
+
+
+def single_precision(cls: type) -> list[str]:
+    """Which results of `fit`, of "weights" and "history", carry the rounding of float32."""
+    X = [[0.7, -1.3], [-0.9, 1.1], [0.3, 1.9]]
+
+    def after_one_row(x: float) -> list[Weights]:
+        cases = ({"X": [[x, 1.0]], "y": [label]} for label in (1, -1))
+        return [_train(cls(eta=0.25, n_epochs=1), "fit", each)["weights"] for each in cases]
+
+    def fitted(y: list[int]) -> Any:
+        model = cls(eta=0.07, n_epochs=2)
+        _train(model, "fit", {"X": X, "y": y})
+        return model
+
+    def shows(read: Callable[[Any], Any]) -> bool:
+        found = (numbers(read(fitted(y)), "") for y in ([1, -1, 1], [-1, 1, -1]))
+        return _holds(lambda: any(_is_float32(number) for each in found for number in each))
+
+    if (
+        shows(lambda model: weights_of(model, 2))
+        or shows(lambda model: model.net_input(np.array(X)))
+        or _holds(lambda: reads_float32(after_one_row))
+    ):
+        return ["weights", "history"]
+    return ["history"] if shows(lambda model: model.losses_) else []
+
+
+def _holds(test: Callable[[], bool]) -> bool:
+    try:
+        return test()
+    except MemoryError:
+        raise
+    except Exception:  # Other checks report failures.
+        return False
+
+
 def _one_row(call: Callable[[Any], Any], row: Any, what: str) -> float:
     try:
         return numbers(call(row), what, 1)[0]

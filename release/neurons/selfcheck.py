@@ -25,6 +25,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -40,6 +41,10 @@ CHECK_LINES = 200_000
 EXPERIMENT_LINES = 3_000_000
 # `while True: pass` on one line compiles to this, for which Python 3.11 reports no lines.
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
+
+# The relative and the absolute difference that rounding may make.
+_FLOAT64, _FLOAT32 = (1e-6, 1e-8), (5e-5, 5e-6)
+_rounding = ContextVar("rounding", default=_FLOAT64)
 
 Namespace = Mapping[str, Any]
 
@@ -114,10 +119,15 @@ def show(value: Any) -> str:
     return f"{value + 0.0:.8g}" if isinstance(value, float) else repr(value)
 
 
+def allow_float32() -> None:
+    """For the rest of this check, `close` and `expect` allow for the rounding of float32."""
+    _rounding.set(_FLOAT32)
+
+
 def close(expected: Any, got: Any) -> bool:
     """Whether two numbers, or arrays of one shape, are equal apart from rounding."""
     try:
-        return np.shape(expected) == np.shape(got) and np.allclose(got, expected, 1e-6, 1e-8)
+        return np.shape(expected) == np.shape(got) and np.allclose(got, expected, *_rounding.get())
     except (TypeError, ValueError):
         return False
 
@@ -268,7 +278,7 @@ def exercises() -> list[str]:
 def _attempt(each: Check, work: Work) -> Result:
     try:
         with silence(), line_limit(work.namespace, each.max_lines):
-            each.function(work)
+            copy_context().run(each.function, work)
     except Failed as failure:
         return Result(each, State.FAILED, _with_notes(str(failure), failure))
     except CouldNotCheck as obstacle:

@@ -7,6 +7,8 @@ sentence stands in for that part, so that the rest can still earn its points.
 from __future__ import annotations
 
 import copy
+import os
+import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import wraps
@@ -234,6 +236,23 @@ TRAINERS: dict[str, tuple[Function, str]] = {
     "spam": (spam, "train_spam_filter"),
 }
 """For each exercise with training and test data, its probe and the function that this calls."""
+
+
+def trained(
+    exercise: str, function: Function, arguments: Sequence[Any], rows: Any, seed: int
+) -> Seen:
+    """Run the exercise's probe. Whatever has no seed of its own draws by `seed`."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(seed)
+    random.seed(seed)
+    for _ in range(seed):
+        os.urandom(1)  # The grader starts each call with the same entropy.
+    try:
+        seen: Seen = TRAINERS[exercise][0](function, arguments, rows)
+        return seen
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
 
 
 # Learning online

@@ -25,6 +25,7 @@ MISTAKES = [
         says="The test rows are scaled by their own mean or standard deviation.",
         hint="The model learned on the training rows' scale. The same flower must get the same "
         "numbers in either table.",
+        fatal="A model gets the test rows on another scale than it learned.",
         costs=["test_rows"],
         edits=[
             {TEST: f"(X_test - {OWN_MEAN}) / {OWN_SPREAD}"},
@@ -37,6 +38,7 @@ MISTAKES = [
         id="test-rows-not-scaled",
         says="The test rows miss the shift, the division or both.",
         hint="Nothing is measured on the test rows, but they get the same two steps as the others.",
+        fatal="A model gets the test rows on another scale than it learned.",
         costs=["test_rows"],
         edits=[{TEST: "X_test.copy()"}, {TEST: "X_test - mean"}, {TEST: "X_test / scale"}],
     ),
@@ -51,6 +53,7 @@ MISTAKES = [
         id="one-scale-for-all",
         says="You take one mean or standard deviation for the whole table.",
         hint="Each column has its own unit, so each needs its own two numbers. Look up `axis`.",
+        fatal="The columns stay on different scales.",
         costs=["training_rows"],
         edits=[
             {"mean(axis=0": "mean(axis=None", "std(axis=0": "std(axis=None"},
@@ -62,6 +65,7 @@ MISTAKES = [
         id="nothing-scaled",
         says="`standardise` returns the tables as they came.",
         hint="Do you return the arrays that you computed, or the arguments?",
+        fatal="The function does nothing.",
         costs=[*SCALING_LINES, "keeps_inputs"],
         edits=[{"return train, test": "return X_train, X_test"}],
     ),
@@ -76,6 +80,7 @@ MISTAKES = [
         id="only-centred",
         says="The columns are shifted, but not divided by their standard deviations.",
         hint="Each scaled training column should have standard deviation 1.",
+        fatal="The columns stay on different scales.",
         costs=["training_rows"],
         edits=[{" / scale": ""}],
     ),
@@ -83,6 +88,7 @@ MISTAKES = [
         id="brackets-missing",
         says="Only the mean is divided by the standard deviation.",
         hint="Python divides before it subtracts.",
+        fatal="The columns stay on different scales.",
         costs=["training_rows"],
         edits=[{" - mean) / scale": " - mean / scale)"}],
     ),
@@ -98,6 +104,7 @@ MISTAKES = [
         id="constant-column-divided",
         says="A constant column turns into `nan` or infinity.",
         hint="Its standard deviation is 0. What does the handout say to divide by?",
+        fatal="No model can learn from `nan` or infinity.",
         costs=["constant_column"],
         named_by_test=True,
         edits=[{SCALE: "spread"}],
@@ -107,6 +114,7 @@ MISTAKES = [
         says="A new value in a constant column turns into a huge number.",
         hint="A tiny divisor hides the problem in the training rows only. What does the handout "
         "say to divide by?",
+        fatal="One huge feature decides every prediction.",
         costs=["constant_column"],
         named_by_test=True,
         edits=[{SCALE: "spread + 1e-8"}, {SCALE: "np.maximum(spread, 1e-12)"}],

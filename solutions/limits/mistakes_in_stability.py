@@ -22,6 +22,7 @@ MISTAKES = [
         id="curvature-of-rows",
         says="`curvature` multiplies in the other order, which gives an n × n matrix.",
         hint="H has a row and a column for each weight and for the bias, not for each example.",
+        fatal="The result is not a curvature in the weights.",
         costs=["curvature"],
         edits=[{"rows.T @ rows": "rows @ rows.T"}],
     ),
@@ -37,6 +38,7 @@ MISTAKES = [
         says="`curvature` subtracts the columns' means first.",
         hint="Adaline meets the rows as they are, and their distance from the origin is much of "
         "what makes the bowl steep.",
+        fatal="Adaline diverges below the rate that follows from it.",
         costs=["curvature"],
         edits=[before("rows = np.column_stack", "X = X - X.mean(axis=0)")],
     ),
@@ -52,6 +54,7 @@ MISTAKES = [
         id="rate-inverted",
         says="Your rate grows with the curvature.",
         hint="Does a steeper bowl allow larger steps, or smaller ones?",
+        fatal="Adaline diverges below that rate.",
         costs=["rate"],
         edits=[{"2 / steepest": text} for text in ("steepest / 2", "steepest", "2 * steepest")],
     ),
@@ -60,6 +63,7 @@ MISTAKES = [
         says="You use an eigenvalue that need not be the largest.",
         hint="One diverging direction is enough, so the steepest decides. `eigvalsh` sorts upwards,"
         " and `eig` and `eigvals` do not sort at all.",
+        fatal="Adaline diverges below that rate.",
         costs=["rate"],
         edits=[
             {STEEPEST: "np.linalg.eigvalsh(H).min()"},
@@ -71,6 +75,7 @@ MISTAKES = [
         id="not-an-eigenvalue",
         says="You use the largest entry, the trace or the size of H, not its largest eigenvalue.",
         hint="The steepest direction is seldom along an axis. See `np.linalg.eigvalsh`.",
+        fatal="The result is not the rate at which Adaline begins to diverge.",
         costs=["rate"],
         edits=[{STEEPEST: text} for text in ("H.max()", "np.trace(H)", "np.linalg.norm(H)")],
     ),

@@ -58,6 +58,7 @@ MISTAKES = [
         says="Your code does not stop.",
         hint="Some data can never be separated, and a loss need not settle. Train for at most "
         "`n_epochs` epochs, and check that every `while` loop moves towards its end.",
+        fatal="Training never returns.",
         costs=[],
         on_timeout=True,
         edits=[{EACH_EPOCH: "for _ in iter(int, 1)"}],
@@ -79,6 +80,7 @@ MISTAKES = [
         id="fixed-width",
         says="Your code works for two features only.",
         hint="Take the number of features from `X`, and let no line name a particular column.",
+        fatal="The class fails on any data that does not have two features.",
         costs=["shapes"],
         shows_in=["net_input", "predict", "training", "partial_fit"],
         spoils=lambda case=None, **_: case is None or len(case["X"][0]) != 2,

@@ -21,6 +21,7 @@ MISTAKES = [
         says="`detection_score` counts only the faults that were caught.",
         hint="A detector that always raises the alarm would be perfect. Healthy readings are the "
         "other half of the score.",
+        fatal="A detector that always raises the alarm gets a perfect score.",
         costs=["detection_score"],
         edits=[{BALANCED: "caught"}],
     ),
@@ -29,6 +30,7 @@ MISTAKES = [
         says="`learn` starts the training afresh, instead of going on from the weights so far.",
         hint="`fit` starts over, and so does a new `Perceptron`. Make one in `__init__`, and call "
         "its `partial_fit` for each batch.",
+        fatal="The detector forgets all but the last batch.",
         costs=["online"],
         named_by_test=True,
         edits=[
@@ -40,6 +42,7 @@ MISTAKES = [
         id="needs-a-fault-in-each-batch",
         says="`learn` fails on a batch that has no fault.",
         hint="Faults are rare, so a batch cannot tell you which classes exist. You know them.",
+        fatal="The detector fails on an ordinary stream.",
         costs=["online"],
         named_by_test=True,
         edits=[{"classes=[0, 1]": "classes=np.unique(y)"}],
@@ -49,6 +52,7 @@ MISTAKES = [
         says="The readings are not scaled in both `learn` and `predict`.",
         hint="Pressure is in the hundreds and vibration near 2. Fit a scaler on `healthy`, and "
         "put every reading through it.",
+        fatal="The detector does not find the faults.",
         costs=["detects"],
         named_by_test=True,
         edits=[
@@ -61,6 +65,7 @@ MISTAKES = [
         says="Each batch is scaled by its own statistics.",
         hint="The same reading then means something else in each batch, and a batch full of "
         "faults looks normal. Use `transform`, not `fit_transform`.",
+        fatal="A batch full of faults looks healthy.",
         costs=["detects"],
         named_by_test=True,
         edits=[
@@ -73,6 +78,7 @@ MISTAKES = [
         says="`ranking` sorts the weights with their signs.",
         hint="A large negative weight matters as much as a large positive one: it says that a "
         "drop is the warning.",
+        fatal="The most influential sensor can come last.",
         costs=["ranking"],
         named_by_test=True,
         edits=[{"np.abs(self.model.coef_[0])": "self.model.coef_[0]"}],
@@ -81,6 +87,7 @@ MISTAKES = [
         id="ranking-reversed",
         says="`ranking` puts the least influential sensor first.",
         hint="Python and NumPy sort from small to large.",
+        fatal="The most influential sensor comes last.",
         costs=["ranking"],
         named_by_test=True,
         edits=[{"(-influence)": "(influence)"}],
@@ -93,9 +100,18 @@ MISTAKES = [
         edits=[{LEAD: "scores[:, -1]"}, {LEAD: "abs(scores[:, -1])"}, {LEAD: "abs(scores).max(1)"}],
     ),
     Mistake(
+        id="tie-for-first-ignored",
+        says="Where two classes share the highest score, you take the lead over the next one down.",
+        hint="The runner-up is then level with the winner, so the lead is 0. `np.unique` and `set` "
+        "drop one of the two.",
+        costs=["passing"],
+        edits=[{LEAD: "scores[:, -1] - [row[row < row[-1]].max() for row in scores]"}],
+    ),
+    Mistake(
         id="sure-images-passed",
         says="You pass on the images of which the first stage is sure.",
         hint="A large lead means sure. The strong model is for the others.",
+        fatal="The strong model never sees the images that need it.",
         costs=["passing"],
         edits=[{"lead < threshold": "lead >= threshold"}, {"lead < threshold": "lead > threshold"}],
     ),
@@ -110,6 +126,7 @@ MISTAKES = [
         id="column-as-label",
         says="You return the column of the highest score, not its label.",
         hint="They agree only if the classes are 0, 1, 2, … Use `predict`, or `classes_`.",
+        fatal="The results are not labels.",
         costs=["labels"],
         named_by_test=True,
         edits=[{"first.predict(X)": "first.decision_function(X).argmax(axis=1)"}],
@@ -126,6 +143,7 @@ MISTAKES = [
         id="strong-called-with-nothing",
         says="You call the strong model even if no image is passed on.",
         hint="scikit-learn's models refuse an array without rows.",
+        fatal="The cascade fails whenever the first stage is sure of every image.",
         costs=["economy"],
         named_by_test=True,
         edits=[{"if passed.any():": "if True:"}],
@@ -135,6 +153,7 @@ MISTAKES = [
         says="`quantise` scales the weights but not the bias.",
         hint="The bias is the weight of a feature that is always 1. Multiply it by the same "
         "factor, or the boundary moves.",
+        fatal="The chip gives other labels than the float model.",
         costs=["agreement"],
         named_by_test=True,
         edits=[{"round(bias * scale)": "round(bias)"}],
@@ -143,6 +162,7 @@ MISTAKES = [
         id="bias-dropped",
         says="`quantise` loses the bias.",
         hint="Without it the boundary passes through the origin. Treat it as one more weight.",
+        fatal="The chip gives other labels than the float model.",
         costs=["agreement"],
         named_by_test=True,
         edits=[{"round(bias * scale)": "0"}],
@@ -152,6 +172,7 @@ MISTAKES = [
         says="Your integer weights use too little of their range, so rounding changes the model.",
         hint="Before you round, stretch the weights until the largest is near 127 in size. The "
         "bias has 32 bits of its own, and need not limit the factor.",
+        fatal="The chip gives other labels than the float model.",
         costs=["agreement"],
         named_by_test=True,
         edits=[
@@ -163,6 +184,7 @@ MISTAKES = [
         id="weights-out-of-range",
         says="Some of your integer weights do not fit into 8 bits.",
         hint="The weight that is largest in size sets the factor, and it may be negative.",
+        fatal="The chip cannot hold the weights.",
         costs=["agreement"],
         named_by_test=True,
         edits=[{SCALE: "127 / abs(weights.max())"}, {"127 / np": "128 / np"}, {SCALE: "1000"}],
@@ -171,6 +193,7 @@ MISTAKES = [
         id="sum-without-bias",
         says="`predict_integer` forgets the bias.",
         hint="What is z for a row of zeros?",
+        fatal="The chip gives other labels than the float model.",
         costs=["predict_integer"],
         edits=[{"total = bias": "total = 0"}],
     ),

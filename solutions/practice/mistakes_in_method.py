@@ -13,10 +13,25 @@ MISTAKES = [
         says="The model that you return does not scale the rows that it is given.",
         hint="Whoever uses it has raw rows. Make the scaler a step of a pipeline, so that `fit` "
         "and `predict` both go through it.",
+        fatal="The model does not work on raw rows.",
         costs=["learns"],
         named_by_test=True,
         only=["holdout", "compare", "tuning"],
         edits=[{"make_pipeline(StandardScaler(), ": "make_pipeline("}],
+    ),
+    Mistake(
+        id="not-repeatable",
+        says="Equal arguments give different models.",
+        hint="Make new estimators inside the function, and give a fixed `random_state` to "
+        "whatever shuffles or draws at random.",
+        fatal="A leak cannot be ruled out while the models differ by chance.",
+        costs=["no_leak"],
+        named_by_test=True,
+        only=["holdout", "compare", "tuning", "spam"],
+        edits=[
+            {"Perceptron()": "Perceptron(random_state=None)"},
+            {"Perceptron(penalty": "Perceptron(random_state=None, penalty"},
+        ],
     ),
     Mistake(
         id="test-rows-in-scaler",
@@ -50,6 +65,7 @@ MISTAKES = [
         says="Your model learns from the test labels.",
         hint="Its score then tells you how well it remembers, not how well it predicts. The test "
         "labels belong in the final score and nowhere else.",
+        fatal="The score says nothing about unseen data.",
         costs=["no_leak"],
         named_by_test=True,
         only=["holdout", "compare", "spam"],
@@ -75,6 +91,7 @@ MISTAKES = [
         id="scored-on-training-rows",
         says="The score that you report comes from the training rows.",
         hint="A model does best on rows that it has seen. Score it on the held-out ones.",
+        fatal="The score says nothing about unseen data.",
         costs=["report", "accuracies", "test_accuracy", "f1"],
         named_by_test=True,
         edits=[

@@ -53,6 +53,13 @@ def _pair(value: Any) -> list[Numbers] | str:
     return describe(_numbers(value))
 
 
+@np.errstate(over="ignore")
+def is_float32(found: Array) -> bool:
+    """Whether the numbers end where those of float32 do. Round ones, such as 0.5, show nothing."""
+    is_round = np.array_equal(found, found.round(4))
+    return np.array_equal(found, found.astype(np.float32)) and not is_round
+
+
 def describe(found: Numbers) -> str:
     if isinstance(found, str):
         return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 import neurons_probes as probes
 from neurons_probes import Case, Weights
-from selfcheck import Failed, Work, close, show
+from selfcheck import Failed, Work, allow_float32, close, show
 
 Vector = NDArray[np.float64]
 
@@ -42,7 +43,13 @@ class Learner:
         self.cls = work[_CLASSES[work.exercise]]
         self.history_name = "errors_" if work.exercise == "perceptron" else "losses_"
 
+    @cached_property
+    def is_single(self) -> bool:
+        return bool(probes.single_precision(self.cls))
+
     def run(self, probe: Callable[..., Any], *arguments: Any) -> Any:
+        if probe is not probes.outputs and self.is_single:
+            allow_float32()
         try:
             return probe(self.cls, *arguments)
         except probes.Unusable as problem:
@@ -80,7 +87,10 @@ class Learner:
 
     def moves(self, case: Case) -> Vector:
         """How far a fit takes [b, w1, w2, ...] from their start."""
-        return self.weights(case) - self.start(len(case["X"][0]))
+        moves = self.weights(case) - self.start(len(case["X"][0]))
+        if self.is_single:  # Large steps that cancel leave their rounding behind.
+            moves[abs(moves) < 1e-6 * case["eta"] * np.abs(case["X"]).max()] = 0
+        return moves
 
     def from_zero(self, case: Case, method: str = "fit") -> Vector:
         """Where an Adaline would end from a zero start: opposite labels cancel its real start."""

@@ -80,6 +80,13 @@ def passes_on_the_unsure(work: Work) -> None:
         expect(f"the images that `strong` sees {case}", passed, shown)
 
 
+@self_check("cascade", needs=[passes_on_the_unsure])
+def tie_has_no_lead(work: Work) -> None:
+    """A tie for first place is a lead of 0."""
+    seen = observe(probes.cascade, work["cascade_predict"], [[2, -5, 2]], [1, 4, 7], 3)
+    expect("`passed` for the scores 2, -5, 2 and the threshold 3", [True], seen["passed"])
+
+
 @self_check("integer")
 def keeps_the_boundary(work: Work) -> None:
     """`quantise` gives integers in range that decide clear rows as the floats do."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,17 +41,6 @@ def expect_score(what: str, expected: Any, got: Any, hint: str) -> None:
         expect(what, np.round(expected, 3), np.round(got, 3), hint)
 
 
-@contextmanager
-def repeatable_chance() -> Iterator[None]:
-    """An estimator without a `random_state` draws from NumPy's global generator."""
-    state = np.random.get_state()
-    np.random.seed(0)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
-
-
 def sample(work: Work, seed: int, hard: bool = False) -> tuple[Any, Array]:
     if work.exercise == "spam":
         return messages(100, seed, mixing=0.3 if hard else 0)
@@ -60,13 +48,15 @@ def sample(work: Work, seed: int, hard: bool = False) -> tuple[Any, Array]:
     return X * (0.01, 500, 0.1) + (1, 900, -2), y
 
 
-def train(work: Work, test_seed: int = 2, ask_about: Any = None) -> tuple[probes.Seen, Array]:
+def train(
+    work: Work, test_seed: int = 2, ask_about: Any = None, chance: int = 0
+) -> tuple[probes.Seen, Array]:
     """What the function gives, and the test labels. Its models are asked about the test rows."""
     split = Split(*sample(work, 1), *sample(work, test_seed, hard=True))
     truth, rows = split.y_test.copy(), split.X_test.copy() if ask_about is None else ask_about
-    probe, name = probes.TRAINERS[work.exercise]
+    function = work[probes.TRAINERS[work.exercise][1]]
     arguments = [*split, ALPHA] if work.exercise == "holdout" else split
-    return observe(probe, work[name], arguments, rows), truth
+    return observe(probes.trained, work.exercise, function, arguments, rows, chance), truth
 
 
 @self_check("holdout")
@@ -104,23 +94,24 @@ def learns(work: Work) -> None:
 
 
 @self_check("holdout", "compare", "tuning", "spam", needs=[learns])
+def is_repeatable(work: Work) -> None:
+    """Equal arguments give equal models."""
+    require(
+        probes.same_models(train(work)[0], train(work, chance=1)[0]),
+        "Two calls with the same arguments give different models.",
+        "Give a fixed `random_state` to whatever shuffles or draws at random.",
+    )
+
+
+@self_check("holdout", "compare", "tuning", "spam", needs=[learns, is_repeatable])
 def no_leak(work: Work) -> None:
     """Other test data leaves the fitted model as it is."""
     rows, _ = sample(work, 3)
-
-    def trained(test_seed: int) -> probes.Seen:
-        with repeatable_chance():
-            return train(work, test_seed, rows)[0]
-
-    first, second = trained(2), trained(4)
-    if probes.same_models(first, second):
-        return
-    # Models that differ by chance tell us nothing about a leak.
-    if probes.same_models(first, trained(2)) and probes.same_models(second, trained(4)):
-        raise Failed(
-            "With the same training data and other test data, you get another model.",
-            "No `fit` or `fit_transform` may see the test data.",
-        )
+    require(
+        probes.same_models(train(work, 2, rows)[0], train(work, 4, rows)[0]),
+        "With the same training data and other test data, you get another model.",
+        "No `fit` or `fit_transform` may see the test data.",
+    )
 
 
 @self_check("holdout", needs=[learns])

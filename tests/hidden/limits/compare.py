@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from autograder.suite import Mismatch, Table, show
+from autograder.suite import Mismatch, Table, close, show, show_apart
 
 import limits_probes as probes
 
 TOLERANCE = 1e-5
+SINGLE_TOLERANCE = 5e-5
+"""Of the largest expected number, for a result that was worked out in float32."""
 
 
 def call(side, name, *arguments):
@@ -20,7 +22,9 @@ def same(got, expected, tolerance=TOLERANCE):
         return False
     if got.tobytes() == np.asarray(expected).tobytes():
         return True
-    return bool(np.allclose(got, expected, tolerance, tolerance / 100, equal_nan=True))
+    if np.allclose(got, expected, tolerance, tolerance / 100, equal_nan=True):
+        return True
+    return probes.is_float32(got) and close(got, expected, SINGLE_TOLERANCE)
 
 
 def require_shape(got, expected, what):
@@ -39,9 +43,9 @@ def require_same(got, expected, what, tolerance=TOLERANCE, tables=list, plots=No
 
 def side_by_side(got, expected):
     if got.ndim < 2:
-        return Table("The result", ["yours", "expected"], [[show(got), show(expected)]])
+        return Table("The result", ["yours", "expected"], [list(show_apart(got, expected))])
     rows = [
-        [str(number), show(yours), show(right)]
+        [str(number), *show_apart(yours, right)]
         for number, (yours, right) in enumerate(zip(got, expected, strict=True))
         if not same(yours, right)
     ]

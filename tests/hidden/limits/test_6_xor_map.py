@@ -57,7 +57,7 @@ def test_separable(work):
         lambda: [Table("The corners", ["x", "your features", "label"], rows)],
     )
     # A feature is linear on the corners just when both diagonals have the same midpoint.
-    if not np.allclose(XOR @ rescaled(table), 0):
+    if not np.allclose(XOR @ rescaled(table), 0, atol=1e-5):
         raise evidence
     work.blame("linear-features", evidence)
 

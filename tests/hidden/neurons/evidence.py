@@ -2,18 +2,30 @@
 
 import numpy as np
 
-from autograder.suite import Plot, Series, Table, close, show
+from autograder.suite import Plot, Series, Table, close, show, show_apart
 
-from .learner import same
 from .strategies import case_of, iris
 
 HEADER = ["", "b", "w"]
 SHOWN_EPOCHS = 6
 
 
+def cells_apart(first, second):
+    """Two rows of cells for two lists of values. If they look alike, they get more digits."""
+    rows = [[show(value) for value in values] for values in (first, second)]
+    if rows[0] != rows[1]:
+        return rows
+    return list(zip(*map(show_apart, first, second), strict=True))
+
+
 def weights_table(caption, **rows):
-    cells = [[name, show(weights[0]), show(weights[1:])] for name, weights in rows.items()]
-    return Table(caption, HEADER, cells)
+    """Counted from the last, each two rows are a pair for the student to compare."""
+    parts = [(weights[0], weights[1:]) for weights in rows.values()]
+    unpaired = len(parts) % 2
+    cells = [list(map(show, part)) for part in parts[:unpaired]]
+    for first in range(unpaired, len(parts), 2):
+        cells += cells_apart(*parts[first : first + 2])
+    return Table(caption, HEADER, [[name, *row] for name, row in zip(rows, cells, strict=True)])
 
 
 def step_table(caption, before, got, expected):
@@ -47,11 +59,11 @@ def first_difference(learner, case):
     def rows(count):
         return epochs(1) | {"X": case["X"][:count], "y": case["y"][:count]}
 
-    epoch = first_where(case["n_epochs"], lambda count: not same(*weights(epochs(count))))
+    epoch = first_where(case["n_epochs"], lambda count: not learner.same(*weights(epochs(count))))
     part, when = epochs(epoch), f"It is epoch {epoch}"
     earlier = weights(epochs(epoch - 1))[1] if epoch > 1 else learner.start(case)
     if epoch == 1 and learner.work.exercise != "adaline":
-        row = first_where(len(case["y"]), lambda count: not same(*weights(rows(count))))
+        row = first_where(len(case["y"]), lambda count: not learner.same(*weights(rows(count))))
         part = rows(row)
         x, label = show(case["X"][row - 1]), case["y"][row - 1]
         when = f"Fitting ever more rows for one epoch, it is row {row} (x = {x}, y = {label})"
@@ -62,12 +74,15 @@ def first_difference(learner, case):
 def history_table(learner, case, **observed):
     got, expected = learner.fit(case)["history"], learner.expected_fit(case, **observed)["history"]
     count = max(len(got), len(expected))
-    first = first_where(count, lambda epochs: not same(got[:epochs], expected[:epochs]))
+    first = first_where(count, lambda n: not learner.same(got[:n], expected[:n], "history"))
+
+    def entries(epoch):
+        if epoch + 1 == first <= min(len(got), len(expected)):
+            return show_apart(got[epoch], expected[epoch])
+        return [show(h[epoch]) if epoch < len(h) else "no entry" for h in (got, expected)]
+
     rows = [
-        [
-            str(epoch + 1),
-            *(show(h[epoch]) if epoch < len(h) else "no entry" for h in (got, expected)),
-        ]
+        [str(epoch + 1), *entries(epoch)]
         for epoch in range(max(0, first - SHOWN_EPOCHS // 2), count)[:SHOWN_EPOCHS]
     ]
     yield weights_table("Starting from", **{"your start": learner.start(case)})

@@ -8,19 +8,25 @@ import neurons_order
 import neurons_probes as probes
 
 CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
-NUDGE = 1e-9
+NUDGE, SINGLE_NUDGE = 1e-9, 1e-6
+SINGLE_OVERFLOWS = 1e36
+"""Sums of such numbers may be too large for float32."""
 THREE_ROWS = {"X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]], "eta": 0.0625, "n_epochs": 3, "seed": 42}
 
 
-def same(got, expected):
-    """Two lists of numbers agree to within a millionth of the largest expected one."""
+def same(got, expected, single=False):
+    """Two lists of numbers agree to within a millionth of the largest expected one, or to within
+    what rounding adds up to if they were worked out in `single` precision."""
     if not isinstance(got, list) or len(got) != len(expected):
         return False
     if not math.isfinite(sum(expected)):  # Only a mistake's steps overflow.
         return not math.isfinite(sum(got))
     if got == expected:
         return True
-    margin = 1e-12 + 1e-6 * max(map(abs, expected), default=0)
+    largest = max(map(abs, expected), default=0)
+    if single and largest > SINGLE_OVERFLOWS and not math.isfinite(sum(got)):
+        return True
+    margin = 1e-6 + 5e-5 * largest if single else 1e-12 + 1e-6 * largest
     return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
 
 
@@ -35,6 +41,15 @@ class Learner:
     def run_reference(self, probe, *arguments, **observed):
         reference = self.work.reference.observing(**observed)
         return reference.run(probe, getattr(reference, self.name), *arguments)
+
+    def is_single(self, part="weights"):
+        return part in self.work.once("single", lambda: self.run(probes.single_precision))
+
+    def same(self, got, expected, part="weights"):
+        """Only a class that shows float32 in this part of its results gets the wider margin."""
+        if same(got, expected):
+            return True
+        return same(got, expected, single=True) and self.is_single(part)
 
     def in_order(self, case):
         return {"shuffle": False} | case if self.work.exercise == "sgd" else case
@@ -62,25 +77,29 @@ class Learner:
     def agrees(self, case, part, **observed):
         """Whether `part` of the fit is right, or the case is one that rounding could decide."""
         got, expected = self.fit(case)[part], self.expected_fit(case, **observed)
-        return same(got, expected[part]) or self._hangs_on_rounding(case, expected)
+        return self.same(got, expected[part], part) or self._hangs_on_rounding(case, expected)
 
     def _hangs_on_rounding(self, case, expected):
         """Whether some z comes within rounding of 0: then nudging X changes the updates."""
         if self.work.exercise != "perceptron":
             return False
-        start = self.start(case)
-        if len(set(start)) == len(start) and all(round(w, 6) != w for w in start[1:]):
-            return False  # From a random start, z is never that close by chance.
+        start, single = self.start(case), self.is_single()
+        is_random = len(set(start)) == len(start) and all(round(w, 6) != w for w in start[1:])
+        if is_random and not (single and len(case["y"]) * case["n_epochs"] > 100):
+            return False  # From a random start, only a long fit in float32 comes that close.
         numbers = (*start, case["eta"], *(x for row in case["X"] for x in row))
         if all((1024 * number).is_integer() for number in map(float, numbers)):
             return False  # The arithmetic is exact, in any order.
-        for sign in (1, -1):
+        size = SINGLE_NUDGE if single else NUDGE
+        for nudge in (size, -size):
             X = [
-                [x * (1 + sign * NUDGE * math.sin(1 + 7 * i + 3 * j)) for j, x in enumerate(row)]
+                [x * (1 + nudge * math.sin(1 + 7 * i + 3 * j)) for j, x in enumerate(row)]
                 for i, row in enumerate(case["X"])
             ]
             nudged = self.expected_fit(case | {"X": X})
-            if not all(same(nudged[part], expected[part]) for part in ("weights", "history")):
+            if not all(
+                same(nudged[part], expected[part], single) for part in ("weights", "history")
+            ):
                 return True
         return False
 

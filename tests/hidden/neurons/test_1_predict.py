@@ -2,7 +2,7 @@
 
 from hypothesis import given, settings
 
-from autograder.suite import Mismatch, StudentError, Table, part_of, points, show
+from autograder.suite import Mismatch, StudentError, Table, part_of, points, show, show_apart
 
 import neurons_probes as probes
 
@@ -23,7 +23,7 @@ def compare(work, method, case):
                 continue
             if by_row and len(X) > 1:
                 work.blame("single-row-predict", f"Given {len(X)} rows at once: {errors[0]}")
-            if same(answers[-1], expected):
+            if agree(learner, fitted, answers[-1], expected):
                 return
             if not needs_a_fit(learner):
                 break
@@ -37,6 +37,13 @@ def compare(work, method, case):
     )
 
 
+def agree(learner, fitted, got, expected):
+    def z(x):
+        return learner.run(probes.outputs, "net_input", [0.0, 1.0, 0.0], [[x, 0.0]], fitted)
+
+    return same(got, expected) or (same(got, expected, single=True) and probes.reads_float32(z))
+
+
 def needs_a_fit(learner):
     """Whether `net_input` is wrong until the weights are kept in the class's own containers."""
     try:
@@ -47,10 +54,11 @@ def needs_a_fit(learner):
 
 def differing_rows(case, got, expected):
     b, w = case["b_"], case["w_"]
+    beyond_rounding = not same(got, expected, single=True)
     rows = [
-        [show(x), show(b + sum(wj * xj for wj, xj in zip(w, x, strict=True))), show(a), show(e)]
+        [show(x), show(b + sum(wj * xj for wj, xj in zip(w, x, strict=True))), *show_apart(a, e)]
         for x, a, e in zip(case["X"], got, expected, strict=True)
-        if not same([a], [e])
+        if not same([a], [e], single=beyond_rounding)
     ]
     distinct = [row for number, row in enumerate(rows) if row not in rows[:number]]
     return Table("The rows that differ", ["x", "z", "yours", "expected"], distinct[:4])

@@ -9,7 +9,7 @@ from autograder.suite import Mismatch, part_of, points, show
 import neurons_probes as probes
 
 from . import evidence
-from .learner import Learner, same
+from .learner import Learner
 from .strategies import rare_streams, several_epochs
 
 
@@ -42,7 +42,8 @@ def compare_call(learner, case, data, starts, got, when):
     step = [("partial_fit", data)]
     runs = (learner.run_reference(probes.train_in_steps, case, step, start) for start in starts)
     expected = [run[0]["weights"] for run in runs]
-    if not any(same(got, weights) for weights in expected) and not learner.order_unknown(data):
+    agrees = any(learner.same(got, weights) for weights in expected)
+    if not agrees and not learner.order_unknown(data):
         caption = f"`partial_fit` on X = {show(data['X'])}, y = {show(data['y'])}, {when}"
         raise Mismatch(
             "`partial_fit` does not end with the expected weights.",
@@ -54,7 +55,7 @@ def compare_with_own_fit(learner, case, data, got):
     """The rule is wrong, and charged elsewhere. One pass should at least equal one epoch."""
     learner.require_learning()
     epoch = learner.fit(case | data | {"n_epochs": 1, "shuffle": False})["weights"]
-    if not same(got, epoch) and not learner.order_unknown(data):
+    if not learner.same(got, epoch) and not learner.order_unknown(data):
         rows = {"your partial_fit": got, "your fit": epoch}
         raise Mismatch(
             "On a new model, `partial_fit` differs from one unshuffled epoch of `fit`.",

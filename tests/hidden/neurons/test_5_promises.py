@@ -5,10 +5,11 @@ import contextlib
 import pytest
 from hypothesis import given
 
-from autograder.suite import Mismatch, StudentError, Table, part_of, points, show
+from autograder.suite import Mismatch, StudentError, Table, part_of, points
 
 import neurons_probes as probes
 
+from .evidence import cells_apart
 from .learner import Learner, same
 from .strategies import EVERY_ONE, rare_shapes
 
@@ -128,8 +129,7 @@ def why_fits_differ(learner, case):
 
 
 def two_fits(learner, *fits):
-    rows = [
-        [name, show(seen["weights"][0]), show(seen["weights"][1:]), show(seen["history"])]
-        for name, seen in zip(("first", "second"), fits, strict=True)
-    ]
+    parts = [(seen["weights"][0], seen["weights"][1:], seen["history"]) for seen in fits]
+    first, second = cells_apart(*parts)
+    rows = [["first", *first], ["second", *second]]
     return Table("The two results", ["", "b", "w", learner.history], rows)

@@ -33,10 +33,8 @@ def test_no_leak(work):
     if same_models(first, second):
         return
     if not same_models(first, training.run(again=True)):
-        raise Mismatch(
-            "Two calls with the same arguments give different models, so a leak cannot be ruled "
-            "out. Make new estimators inside the function, and seed them there."
-        )
+        seen = "Two calls with the same arguments give different models, so a leak could hide."
+        return work.blame("not-repeatable", seen)
     evidence = Mismatch(
         "With the same training data and other test data, your function returns another model.",
         plots=lambda: [moved_scores(problem, first, second)],

@@ -112,7 +112,7 @@ def learns_a_little(work, machine):
 
 def rescaling(seen):
     learned = seen["odd_as_learned"]
-    if learned is not None and np.allclose(learned.mean(axis=0), 0):
+    if learned is not None and np.allclose(learned.mean(axis=0), 0, atol=1e-4):
         return "A batch that is nearly all faults reaches your perceptron with a mean of 0."
     if not np.array_equal(seen["among_healthy"], seen["among_faults"]):
         return "The label of a reading depends on which others `predict` is given with it."

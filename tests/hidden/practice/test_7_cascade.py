@@ -18,6 +18,8 @@ CLASSES = (3, 5, 8, 9)
 # The leads are 1, 5, 2, 7 and 3, so the thresholds pass on none, some and all.
 SCORES = ((4, 5, -1, 0), (-9, -2, -7, -8), (0, -3, 2, -1), (9, 1, 2, -4), (1, -2, 0, 4))
 THRESHOLDS = (0, 2.5, 4, 10)
+# Two and three classes share first place, and then two share second place.
+TIED_SCORES = ((6, -2, 6, 1), (-1, -1, -8, -1), (7, 2, 2, -3))
 
 
 @cache
@@ -83,6 +85,12 @@ def test_passing(work, scores, threshold):
 def test_passing_at_the_edges(work):
     for threshold in (*THRESHOLDS, 2, 5):
         check_passing(work, SCORES, threshold)
+
+
+@part_of(test_passing)
+def test_passing_with_ties(work):
+    for threshold in (3, 0, 6):
+        check_passing(work, TIED_SCORES, threshold)
 
 
 def routes(work):

@@ -34,12 +34,13 @@ class Training:
         return probes.same_models(self.run(), self._run(misled))
 
     def _run(self, problem, test=None, again=False):
-        probe, name = probes.TRAINERS[self.work.exercise]
+        exercise = self.work.exercise
+        function = getattr(self.work, probes.TRAINERS[exercise][1])
         arguments = [*problem.train, *(test or problem.test)]
-        arguments += [ALPHA] if self.work.exercise == "holdout" else []
-        # As a tuple it is another request, which is not answered from memory.
-        sent = tuple(arguments) if again else arguments
-        return self.work.run(probe, getattr(self.work, name), sent, problem.rows)
+        arguments += [ALPHA] if exercise == "holdout" else []
+        # The call that would show a leak also shows unseeded chance, which spares a third call.
+        seed = int(again or test is problem.other_test)
+        return self.work.run(probes.trained, exercise, function, arguments, problem.rows, seed)
 
     def run(self, test=None, again=False):
         return self._run(self.problem, test, again)
@@ -112,6 +113,8 @@ class Training:
 
 def _table(what, rows):
     if np.ndim(rows["You report"]):
-        cells = [[who, *(show(cell, 3) for cell in table[1])] for who, table in rows.items()]
-        return Table("The report's row for class 1", ["", *probes.REPORT_COLUMNS], cells)
+        yours, right, _ = rows.values()
+        label = 0 if agrees(yours[1], right[1]) else 1
+        cells = [[who, *(show(cell, 4) for cell in table[label])] for who, table in rows.items()]
+        return Table(f"The report's row for class {label}", ["", *probes.REPORT_COLUMNS], cells)
     return Table("", ["", what], [[who, show(score, 3)] for who, score in rows.items()])

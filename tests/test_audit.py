@@ -24,9 +24,7 @@ def test_the_bundled_suites_catch_and_name_everything(assignment):
 def test_the_audit_fails_when_the_suite_is_blind_or_unfair(run, course):
     solutions = course / "solutions/neurons"
     for path in solutions.glob("mistakes_in_*.py"):
-        path.write_text(
-            f"{path.read_text()}\nMISTAKES = [m for m in MISTAKES if m.id == 'shuffle-ignored']"
-        )
+        path.write_text(f"{path.read_text()}\nMISTAKES = [m for m in MISTAKES if m.named_by_test]")
     (solutions / "conventions.py").write_text(
         (solutions / "conventions.py").read_text()
         + """

@@ -52,6 +52,30 @@ ODD_VALUES = [
     "np.full((4, 2), np.nan)",
     "np.ones((2, 2, 2, 2))",
 ]
+IN_FLOAT32 = """
+def _in_float32(function):
+    def call(*given):
+        result = function(*map(np.float32, given))
+        return result if isinstance(result, tuple) else np.float32(result)
+    return call
+
+for _name in {}:
+    globals()[_name] = _in_float32(globals()[_name])
+"""
+RIGHT["float32"] = {
+    exercise: notebooks.solution(exercise, "limits")
+    + (IN_FLOAT32.format(names) if exercise != "xor_net" else "")
+    for exercise, names in FUNCTIONS.items()
+}
+WRONG.append(
+    [
+        "float32",
+        "xor_map",
+        [["[x1, x2, x1 * x2]", "[0.1 * x1 + 0.7 * x2 + 0.3, 0.3 * x1 - 0.9 * x2, x1 + 0.6 * x2]"]],
+        ["linear-features"],
+        2.5,
+    ]
+)
 
 
 def always(value):

@@ -86,6 +86,42 @@ def tune_perceptron(X_train, y_train, X_test, y_test):
     search = model_selection.GridSearchCV(pipeline.Pipeline(steps), grid, cv=10, n_jobs=-1)
     return search.fit(X_train, y_train), search.score(X_test, y_test)
 """
+# The exercise, an edit to its solution, and the mistake that this makes.
+FIT = "model.fit(X_train, y_train)"
+EDITS = {
+    "tie": (
+        "cascade",
+        "scores[:, -1] - scores[:, -2]",
+        "np.array([np.ptp(sorted(set(row))[-2:]) for row in scores])",
+        ["tie-for-first-ignored"],
+    ),
+    "unseeded-estimator": (
+        "spam",
+        "Perceptron()",
+        "Perceptron(random_state=None)",
+        ["not-repeatable"],
+    ),
+    "unseeded-generator": (
+        "compare",
+        FIT,
+        "o = np.random.default_rng().permutation(len(y_train)); model.fit(X_train[o], y_train[o])",
+        ["not-repeatable"],
+    ),
+    "unseeded-folds": (
+        "tuning",
+        "cv=3",
+        "cv=__import__('sklearn').model_selection.KFold(3, shuffle=True)",
+        ["not-repeatable"],
+    ),
+    "seeded-inside": (
+        "compare",
+        FIT,
+        "np.random.seed(3); o = np.random.permutation(len(y_train)); "
+        "model.fit(X_train[o], y_train[o])",
+        [],
+    ),
+    "float32": ("holdout", "alpha=alpha", "alpha=float(np.float32(alpha))", []),
+}
 
 
 def notebook(cells):
@@ -115,6 +151,8 @@ def results(tmp_path_factory):
     submissions |= {f"odd-{n}": in_one_cell(GRADED.format(r)) for n, r in enumerate(ODD_RESULTS)}
     submissions |= {"recorded": in_one_cell(RECORDED), "blank": {}}
     submissions["big-search"] = {"tuning": BIG_SEARCH}
+    for name, (exercise, old, new, _) in EDITS.items():
+        submissions[name] = {exercise: notebooks.solution(exercise, "practice").replace(old, new)}
     run = Commands(course.root)
     for name, cells in submissions.items():
         run.submit(name, notebook(cells), "practice.ipynb", "practice")
@@ -144,6 +182,13 @@ def test_a_slip_is_named_truly_and_charged_once(results, name):
     expected |= {exercise: (slip["named"], slip["lost"]) for exercise, slip in slips.items()}
     exercises = results[name]["exercises"].items()
     assert {key: (found["mistakes"], lost_lines(found)) for key, found in exercises} == expected
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_ties_chance_and_precision(results, name):
+    exercise, _, _, mistakes = EDITS[name]
+    found = results[name]["exercises"][exercise]
+    assert (found["mistakes"], len(lost_lines(found))) == (mistakes, len(mistakes))
 
 
 @pytest.mark.parametrize("number", range(len(ODD_RESULTS)), ids=ODD_RESULTS)

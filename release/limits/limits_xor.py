@@ -54,8 +54,9 @@ def separates_xor(features: ArrayLike) -> bool:
 def rescaled(features: ArrayLike) -> Array:
     """Each feature from 0 to 1, so that units play no part. Mere rounding noise becomes 0."""
     table = np.asarray(features, dtype=float)
+    table = table / np.abs(table).max(axis=0).clip(min=0.01)  # Else a span could overflow.
     span = np.ptp(table, axis=0)
-    varies = span > _rounding(table) * np.abs(table).max(axis=0).clip(min=0.01)
+    varies = span > _rounding(features)
     return np.asarray((table - table.min(axis=0)) / np.where(varies, span, np.inf))
 
 

@@ -272,6 +272,7 @@ MISTAKES = [
         id="error-per-coordinate",
         says="The error is worked out again between one weight and the next.",
         hint="One row gives one error. Find it once, then use it for every weight and the bias.",
+        fatal="Some weights miss their steps, and the perceptron may never converge.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[

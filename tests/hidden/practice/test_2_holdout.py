@@ -87,7 +87,7 @@ def test_settings(work):
         work.blame("alpha-without-penalty", "Its `penalty` is None.")
     else:
         assert found["penalty"] == "l2", f"The penalty is {found['penalty']!r}, not 'l2'."
-        assert math.isclose(found["alpha"], ALPHA), (
+        assert math.isclose(found["alpha"], ALPHA, rel_tol=1e-5), (
             f"Called with `alpha={ALPHA}`, you train with `alpha={found['alpha']:g}`."
         )
 

@@ -1,0 +1,33 @@
+"""NaN, infinities, huge values and odd shapes are the student's fault, never the grader's."""
+
+import pytest
+
+from autograder.course.crew import Options, start_workers
+from autograder.layout import Course
+
+from support import ROOT, notebooks
+from support.grading import Grader
+from support.odd_numbers import ODDITIES, spoilt
+
+
+def test_nan_in_the_order_probe_costs_the_shuffle(grader):
+    odd = "if self.shuffle and self.eta < 1e-5:\n            self.w_ *= np.nan\n        return self"
+    result = grader.cell("sgd", notebooks.solution("sgd").replace("return self", odd, 1))
+    assert [line.id for line in result.lines if not line.score] == ["shuffle"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", Course(ROOT).assignment_names())
+def test_odd_results_get_a_score(name):
+    assignment, scores = Course(ROOT).assignment(name), []
+    with start_workers(assignment, Options(), 1) as crew:
+        for seed in range(len(ODDITIES), 2 * len(ODDITIES)):
+            notebook = notebooks.blank(name)
+            for exercise in crew.outline.points:
+                source = spoilt(assignment.solution_text(exercise), seed)
+                notebooks.cell(notebook, exercise)["source"] = source
+            files = {assignment.notebook_name: notebooks.as_bytes(notebook)}
+            result = Grader(crew.workers).files(files, explain=True)
+            assert (result.status, result.notes) == ("graded", []), seed
+            scores.append(result.score / result.max_score)
+    assert 0.2 < sum(scores) / len(scores) < 0.9

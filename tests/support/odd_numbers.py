@@ -31,7 +31,7 @@ def _spoil(value, depth=0):
     if isinstance(value, dict):
         return {{key: _spoil(item, depth) for key, item in value.items()}}
     if isinstance(value, tuple):
-        return tuple(_spoil(item, depth) if {part} in (n, -1) else item for n, item in enumerate(value))
+        return tuple(_spoil(v, depth) if {part} in (n, -1) else v for n, v in enumerate(value))
     if hasattr(value, "__dict__") and depth < 3:
         for name, item in list(vars(value).items()):
             if name == "steps":
@@ -52,10 +52,10 @@ def _odd(function):
     @functools.wraps(function)
     def call(*given):
         result = function(*given)
-        settings = [v for each in given for v in getattr(each, "__dict__", {{}}).items() if v[0][-1] != "_"]
-        model = dict(settings)
+        held = [item for each in given for item in getattr(each, "__dict__", {{}}).items()]
+        model = {{name: value for name, value in held if name[-1] != "_"}}
         key = zlib.crc32(repr([{seed}, [np.shape(g) for g in given[1:2]], function.__name__,
-            [v for v in settings if isinstance(v[1], int | float)]]).encode())
+            [v for v in model.items() if isinstance(v[1], int | float)]]).encode())
         return _spoil(result) if {when} else result
     return call
 

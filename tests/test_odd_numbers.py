@@ -12,7 +12,7 @@ from support.odd_numbers import ODDITIES, spoilt
 
 def test_nan_in_the_order_probe_costs_the_shuffle(grader):
     record = "self.losses_.append(loss)\n"
-    odd = "if self.shuffle and self.eta < 1e-5:\n            self.w_ *= np.nan\n"
+    odd = "if self.shuffle and 1e-9 < self.eta < 1e-5:\n            self.w_ *= np.nan\n"
     result = grader.cell("sgd", notebooks.edited("sgd", record, f"{record}        {odd}"))
     assert [line.id for line in result.lines if not line.score] == ["shuffle"]
 

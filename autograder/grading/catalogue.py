@@ -109,9 +109,8 @@ def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[st
             f"convention or mistake. It has: {', '.join(dict.fromkeys(v.id for v in every))}."
         )
     fatal = {v.id: v.fatal for v in every if isinstance(v, Mistake) and v.fatal}
-    if refused := [
-        f"{name} cannot be accepted. {fatal[name]}" for name in fatal if accept.get(name)
-    ]:
+    refused = [f"{name} cannot be accepted. {fatal[name]}" for name in fatal if accept.get(name)]
+    if refused:
         advice = f"Take it out of [assignments.{assignment.name}.accept] in {FILE_NAME}."
         raise CourseError(" ".join([*refused, advice]))
     earlier = (assignment.course.root / LAST_BUILT).glob("*.py")

@@ -54,7 +54,7 @@ def show_apart(got: Any, expected: Any) -> tuple[str, str]:
         pair = np.array([got, expected], dtype=float)
     except (TypeError, ValueError, OverflowError):
         return repr(got)[-200:], repr(expected)[-200:]
-    if np.array_equal(*pair, equal_nan=True):
+    if np.array_equal(pair[0], pair[1], equal_nan=True):
         return texts
     with np.errstate(all="ignore"):
         gaps = np.where(pair[0] == pair[1], 0, abs(pair[0] - pair[1]))

@@ -52,6 +52,7 @@ MISTAKES = [
         id="never-starts",
         says="Your perceptron never leaves its zero start.",
         hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
+        fatal="The perceptron learns nothing.",
         costs=NO_LEARNING,
         edits=[ZERO_START | STRICT_MARGIN],
     ),
@@ -59,6 +60,7 @@ MISTAKES = [
         id="one-sided",
         says="Your perceptron corrects only missed +1 rows, so it never leaves its zero start.",
         hint="Zero weights predict +1 everywhere. Trace a row labelled -1 through your test.",
+        fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
         costs=NO_LEARNING,
         edits=[ZERO_START | before(IF_WRONG, "error = max(error, 0)")],
     ),
@@ -75,6 +77,7 @@ MISTAKES = [
         says="Your update steps the wrong way.",
         hint="After a step, z for that row should be closer to its label. Check the order of the "
         "subtraction in the error, and the sign of the step.",
+        fatal="Each step makes the model worse.",
         costs=NO_LEARNING,
         edits=[scale_steps(-1), before(MOVE_WEIGHTS, "weight_step = -weight_step")],
     ),
@@ -82,6 +85,7 @@ MISTAKES = [
         id="no-bias",
         says="Training never updates the bias.",
         hint="The bias is a weight too: the weight of a feature that is always 1.",
+        fatal="The boundary cannot leave the origin, so separable data stays unseparated.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[before(MOVE_BIAS, "bias_step = 0")],
@@ -90,6 +94,7 @@ MISTAKES = [
         id="bias-sign-flipped",
         says="The bias steps the wrong way, while the weights step the right way.",
         hint="z adds the bias. If z is too low for a row, which way should the bias move?",
+        fatal="Each step makes the bias worse.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[before(MOVE_BIAS, "bias_step = -bias_step")],
@@ -98,6 +103,7 @@ MISTAKES = [
         id="bias-overwritten",
         says="Each step replaces the bias instead of adding to it.",
         hint="The bias should remember all of its steps. Compare its line with the weights' line.",
+        fatal="The bias cannot build up, so separable data stays unseparated.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
@@ -109,6 +115,7 @@ MISTAKES = [
         id="bias-without-eta",
         says="The learning rate is missing from the bias's step.",
         hint="Halving `eta` should halve every step, the bias's too.",
+        fatal="No learning rate can keep SGD's bias from jumping at every row.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
@@ -119,6 +126,7 @@ MISTAKES = [
         id="eta-ignored",
         says="The size of your weights' steps does not follow `eta`.",
         hint="Use the learning rate that the constructor stored, not a number of your own.",
+        fatal="Where the fixed rate diverges or stalls, no `eta` can make the model learn.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
@@ -130,6 +138,7 @@ MISTAKES = [
         id="one-epoch",
         says="`fit` ends with the weights of a single pass, whatever `n_epochs` says.",
         hint="Is there a loop over the epochs? Is the `return`, or the start, indented inside it?",
+        fatal="Training stops before the model has converged, whatever `n_epochs` says.",
         costs=["epochs"],
         edits=[{EPOCHS: "range(1)"}],
     ),
@@ -151,6 +160,7 @@ MISTAKES = [
         id="updates-when-right",
         says="Your perceptron steps on every row, even one that it classifies rightly.",
         hint="Rosenblatt's rule learns only from mistakes. What is y − ŷ for a right prediction?",
+        fatal="The weights never settle, even on data that they separate.",
         costs=UPDATE,
         edits=[
             before(IF_WRONG, "wrong, error = error != 0, 2 * label") | COUNT_AS_BEFORE,
@@ -164,6 +174,7 @@ MISTAKES = [
         id="one-sided",
         says="Your perceptron corrects mistakes on one class only.",
         hint="A row can be wrong in two ways. Trace one of each through your test.",
+        fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
         costs=UPDATE,
         edits=[before(IF_WRONG, f"error = {keep}(error, 0)") for keep in ("max", "min")],
     ),
@@ -181,6 +192,7 @@ MISTAKES = [
         id="continuous-error",
         says="Your perceptron's error uses z in place of the predicted label.",
         hint="That is Adaline's rule. The perceptron compares labels, so its error is -2, 0 or 2.",
+        fatal="Every row counts as a mistake, so the perceptron never converges.",
         costs=UPDATE,
         edits=[
             {GUESS: "self.net_input(x)"},
@@ -260,6 +272,7 @@ MISTAKES = [
         id="error-per-coordinate",
         says="The error is worked out again between one weight and the next.",
         hint="One row gives one error. Find it once, then use it for every weight and the bias.",
+        fatal="Some weights miss their steps, and the perceptron may never converge.",
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[

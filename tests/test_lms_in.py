@@ -137,7 +137,7 @@ def test_bad_entries_do_not_stop_the_rest(neurons, tmp_path, monkeypatch):
     }
     assert len(done.problems) == 6
     assert not list(tmp_path.rglob("escaped"))
-    assert "over the limit" in marks_of(neurons)["student-003-503"].notices[0]
+    assert "over the limit" in marks_of(neurons)["student-003-503"].remarks[0]
 
 
 def test_a_damaged_download_does_not_replace_good_work(bring, neurons, tmp_path):

@@ -238,8 +238,8 @@ def earlier_release():
         earlier_release,
         lambda: awkward.strip_metadata(only_code()),
         lambda: exported(answered(None)),
-        lambda: with_cells(code_cell("%%bash\necho one two three")),
-        lambda: with_cells(code_cell("m = Adaline(eta=0.1)  # smaller\nm.eta")),
+        lambda: with_cells(code_cell("%%bash\necho one two three"), after="sgd"),
+        lambda: with_cells(code_cell("m = Adaline(eta=0.1)  # smaller\nm.eta"), after="sgd"),
         lambda: with_cells(text_cell("## Scratch"), code_cell("1"), after="rubric"),
         lambda: {
             NAME: as_bytes(answered(None)),

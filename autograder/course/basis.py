@@ -18,7 +18,7 @@ class Basis:
     def __init__(self, package: Package) -> None:
         self._package, self._with_versions = package, package.fingerprint()
         settings = msgspec.json.encode(package.settings, order="sorted")
-        self.digest = digest(digest_tree(package.files), settings)
+        self.digest = digest(digest_tree(package.grading_files()), settings)
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Basis":
@@ -43,4 +43,6 @@ class Basis:
             {"accept": settings.accept, "limits": limited}, order="sorted"
         )
         libraries = (versions()[n] for n in ("Python", "numpy", "scipy", "scikit-learn", "ipython"))
-        return digest(digest_tree(self._package.files), encoded, _FORMAT_1_ENGINE, *libraries)
+        return digest(
+            digest_tree(self._package.grading_files()), encoded, _FORMAT_1_ENGINE, *libraries
+        )

@@ -6,10 +6,20 @@ from autograder.course.crew import Options, start_workers
 from autograder.layout import Course
 from autograder.settings import AssignmentSettings, Limits, Settings
 
+from support import corpus
 from support.grading import Grader
-from support.notebooks import answered, code_cell, edited
+from support.notebooks import answered, code_cell, edited, solution
 
 IN_FIT = "self.losses_ = []"
+LONG_FIT = "Adaline(n_epochs=10**9).fit(np.eye(2), np.ones(2))"
+
+
+def before_fit(code):
+    """Adaline, with these lines at the start of `fit`."""
+    lines = code.replace("\n", "\n        ")
+    return "import itertools, threading, time\n" + edited(
+        "adaline", IN_FIT, f"{lines}\n        {IN_FIT}"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +50,103 @@ def test_one_broken_class_spares_the_others(impatient, code, cause, named):
     assert [each.score for each in result.exercises.values()] == [10, 2.5, 10]
     assert cause in result.exercises["adaline"].faults[0].message
     assert result.exercises["adaline"].mistakes == named
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for _ in itertools.count(): pass",
+        "[None for _ in itertools.cycle([1]) if X is None]",
+        "for epoch in itertools.count():\n    if len(X) < 0: break",
+        "epoch = 0\nwhile epoch < 5:\n    epoch + 1",
+        "epoch = 0\nwhile epoch < 5:\n    epoch -= 1",
+        "epoch = 0\nwhile epoch != 5:\n    epoch += 2",
+        "epoch = 0\nwhile epoch < 5 or len(X):\n    epoch += 1\n    if epoch % 99 == 0: print(epoch)",
+        "loss = 2.0\nwhile loss > 0.1:\n    loss -= 1e-5 * (loss - 1)",
+        "while True:\n    try:\n        while True: pass\n    except: pass",
+        "lock = threading.Lock()\nlock.acquire()\nlock.acquire()",
+        "while True: threading.Event().wait(0.05)",
+    ],
+)
+def test_an_endless_loop_is_named_and_not_held(impatient, code):
+    graded = impatient.cell("adaline", before_fit(code))
+    assert (graded.score, graded.mistakes) == (2.5, ["never-ends"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "sample", [s for s in corpus.samples() if "never-ends" in s.mistakes], ids=lambda s: s.name
+)
+def test_the_corpus_endless_loops_are_named(grader, sample):
+    result = grader.files({"neurons.ipynb": sample.notebook()})
+    assert (result.status, result.exercises[sample.exercise].mistakes) == ("graded", ["never-ends"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for _ in range(10**9): pass",
+        "sum(range(10**10))",
+        "k = 0\nwhile k < 10**9: k += 1",
+        "k = 10**9\nwhile k:\n    k -= 1",
+        "x = 1.0\nwhile x > 1e-3:\n    x *= 1 - 1e-8",
+        "k, done = 0, False\nwhile not done:\n    k += 1\n    done = k >= 10**9",
+        "self.k = 0\nwhile True:\n    self.k += 1\n    if self.k == 10**9:\n        break",
+        "for k in itertools.count():\n    if k > 10**9: break",
+        "for _ in range(10**4):\n    k = 0\n    while k < 200_000:\n        k += 1",
+        "def idle():\n    while True:\n        yield\nfor _ in zip(range(10**9), idle()): pass",
+        "steps = iter(range(10**9))\nwhile next(steps, None) is not None:\n    pass",
+        "todo = np.ones(10**6)\nwhile todo.any():\n    todo[todo.argmax()] = 0",
+        "end = time.perf_counter() + 60\nwhile time.perf_counter() < end:\n    pass",
+        "threading.Event().wait(60)",
+    ],
+)
+def test_slow_work_that_ends_is_held_and_not_named(impatient, code):
+    result = impatient(answered(adaline=before_fit(code)))
+    held = result.exercises["adaline"]
+    assert (result.status, result.score, held.score, held.mistakes) == ("held", None, 2.5, [])
+    assert "ran out of time" in held.hold.reason and not held.hold.retry
+    assert [result.exercises[name].score for name in ("perceptron", "sgd")] == [10, 10]
+
+
+@pytest.mark.slow
+def test_slow_work_gets_the_same_result_each_time(impatient):
+    idle = "step = self.eta * error\n            for _ in range(200_000): pass"
+    notebook = answered(sgd=edited("sgd", "step = self.eta * error", idle))
+    first = impatient(notebook)
+    assert (first.status, first.exercises["sgd"].mistakes) == ("held", [])
+    assert first == impatient(notebook)
+
+
+@pytest.mark.parametrize(
+    "experiments",
+    [
+        "\n".join([LONG_FIT] * 8),
+        "\n".join([f"%time model = {LONG_FIT}"] * 8),
+        "%%time\n" + "\n".join([f"for eta in (1, 2): log.info(eta); {LONG_FIT}"] * 8),
+        "\n".join(["sum(range(10**6))"] * 500),
+    ],
+    ids=["long", "timed", "logged", "many"],
+)
+def test_experiments_never_use_up_the_answers_time(impatient, experiments):
+    logger = "import logging\nlog = logging.getLogger(__name__)\n"
+    uses = "log.info(RATES['sgd']); self.losses_ = []"
+    setup = f"{logger}RATES = dict()\nRATES.update(sgd=1)\n"
+    notebook = answered(
+        adaline=solution("adaline") + logger, sgd=setup + edited("sgd", IN_FIT, uses)
+    )
+    ids = [each["id"] for each in notebook["cells"]]
+    notebook["cells"].insert(ids.index("sgd"), code_cell(experiments))
+    assert impatient(notebook).score == 30
+
+
+def test_a_needed_statement_without_time_holds_only_its_exercise(impatient):
+    slow = "ONE = min(range(1, 10**10))\n" + edited(
+        "sgd", "self.eta * error", "ONE * self.eta * error"
+    )
+    result = impatient(answered(sgd=slow, perceptron=edited("perceptron", ">= 0, 1", "> 0, 1")))
+    assert [name for name, each in result.exercises.items() if each.hold] == ["sgd"]
+    assert "depends on" in result.exercises["sgd"].hold.reason
 
 
 def test_endless_scratch_cells_are_dropped(impatient):

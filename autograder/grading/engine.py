@@ -1,5 +1,7 @@
 """Grades submissions to one assignment. Every command and every route comes through here."""
 
+import ast
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +11,10 @@ from autograder.files import digest
 from autograder.grading import marked_notebook
 from autograder.grading.cases import CaseStore
 from autograder.grading.catalogue import load_catalogues
+from autograder.grading.holds import apply_hold, find_hold
 from autograder.grading.judge import Judge
 from autograder.grading.messages import Graded, Outline
-from autograder.grading.results import ExerciseResult, LineScore, Result
+from autograder.grading.results import ExerciseResult, Hold, LineScore, Result
 from autograder.grading.rubric import load_rubrics
 from autograder.grading.sandboxes import Sandboxes
 from autograder.grading.subject import RecordingSubject, SandboxedSubject
@@ -25,7 +28,7 @@ from autograder.intake.limits import Unreadable
 from autograder.intake.notebook import Cell
 from autograder.intake.upload import Upload
 from autograder.layout import Assignment
-from autograder.sandbox import wire
+from autograder.sandbox import syntax, wire
 from autograder.sandbox.session import Session
 
 _NOTED_CELL_PROBLEMS = 10
@@ -64,9 +67,9 @@ class Engine:
     def _grade_reference(self, exercise: str) -> ExerciseResult:
         catalogue = self.catalogues[exercise]
         reference = RecordingSubject(catalogue.source)
-        result = grade_exercise(
-            Judge(self.rubrics[exercise], Trial(exercise, catalogue, reference))
-        )
+        judge = Judge(self.rubrics[exercise], Trial(exercise, catalogue, reference))
+        judge.run()
+        result = grade_exercise(judge)
         self._likely_requests[exercise] = reference.plain_requests()
         for fault in result.faults:
             raise CourseError(
@@ -88,13 +91,13 @@ class Engine:
 
     def grade(self, upload: Upload, explain: bool = False, rebuild: bool = False) -> Graded:
         """`explain` shrinks and plots failures. `rebuild` adds the notebook for the formgrader."""
-        answers = None
+        answers, started = None, time.process_time()
         for catalogue in self.catalogues.values():
             catalogue.forget_objects()
         try:
             answers = read_answers(upload, self.handout)
             missing = Result("missing", None, self._max_score, notes=["No file was sent."])
-            result = self._grade(answers, explain) if answers else missing
+            result = self._grade(answers, explain, started) if answers else missing
         except Unreadable as problem:
             result = Result("unreadable", None, self._max_score, notes=[str(problem)])
         except Exception as error:
@@ -108,50 +111,71 @@ class Engine:
         return Graded(result, marked_notebook.build(self.handout, answers, result, self._points))
 
     @contextmanager
-    def _session(self, answers: Answers) -> Iterator[Session]:
+    def _session(self, answers: Answers, started: float) -> Iterator[Session]:
         cells = [wire.Cell(code.label, code.cell.source, code.role) for code in answers.code]
         setup = wire.Cell("the setup cell", self.handout.setup, "setup")
-        names = self.handout.graded_names
-        program = wire.Program([setup, *cells], names, self._support, answers.helpers)
-        with self._sandboxes.session(program) as session:
+        names, stubs = self.handout.names, [stub.source for stub in self.handout.stubs.values()]
+        program = wire.Program([setup, *cells], names, stubs, self._support, answers.helpers)
+        with self._sandboxes.session(program, started) as session:
             yield session
 
-    def _grade(self, answers: Answers, explain: bool) -> Result:
-        with self._session(answers) as session:
+    def _grade(self, answers: Answers, explain: bool, started: float) -> Result:
+        with self._session(answers, started) as session:
+            judged = {}
+            for done, name in enumerate(self.handout.stubs, start=1):
+                session.keep_time_for(len(self.handout.stubs) - done)
+                judged[name] = self._judge(name, session)
+            # Explaining comes last, so that its time cannot change a score.
             exercises = {
-                name: self._grade_exercise(name, answers, session, explain)
-                for name in self.handout.stubs
+                name: self._grade_exercise(judge, hold, answers, session, explain)
+                for name, (judge, hold) in judged.items()
             }
         if setup_problem := session.cell_problems.get(0):
             raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
+        holds = [
+            f"{name} is held. {result.hold.reason} {result.hold.remedy}"
+            for name, result in exercises.items()
+            if result.hold
+        ]
+        notes = holds + answers.notes + _cell_notes(answers, session)
+        if holds:
+            return Result("held", None, self._max_score, exercises, notes, self._digests(answers))
         score = round(sum(exercise.score for exercise in exercises.values()), 6)
-        notes = answers.notes + _cell_notes(answers, session)
         return Result("graded", score, self._max_score, exercises, notes, self._digests(answers))
 
     def _grade_exercise(
-        self, name: str, answers: Answers, session: Session, explain: bool
+        self, judge: Judge, hold: Hold | None, answers: Answers, session: Session, explain: bool
     ) -> ExerciseResult:
-        def cell_problem() -> wire.Raised | None:
-            problems = (
-                session.cell_problems.get(index)
-                for index, code in enumerate(answers.code, start=1)
-                if name in code.exercises
-            )
-            return next(filter(None, problems), None)
+        name = judge.rubric.exercise
+        cells = {n: code for n, code in enumerate(answers.code, start=1) if name in code.exercises}
 
-        return grade_exercise(self._judge(name, session), explain, cell_problem)
+        def cell_problem() -> wire.Raised | None:
+            return next(filter(None, map(session.cell_problems.get, cells)), None)
+
+        def has_work() -> bool:
+            stub = self.handout.stubs[name].source
+            return bool(hold) or any(_departs_from(stub, code) for code in cells.values())
+
+        result = grade_exercise(judge, explain and not hold, cell_problem, has_work)
+        apply_hold(result, hold)
+        return result
 
     def grade_code(self, exercise: str, source: str, diagnose: bool = True) -> ExerciseResult:
         """Grade one answer cell by itself, in the sandbox."""
-        code = Code(Cell("code", source), exercise, "own", [exercise])
-        with self._session(Answers("", [code])) as session:
-            judge = self._judge(exercise, session)
-            judge.most_mistakes *= diagnose
-            return grade_exercise(judge)
+        answers = Answers("", [Code(Cell("code", source), exercise, "own", [exercise])])
+        with self._session(answers, time.process_time()) as session:
+            judge, hold = self._judge(exercise, session, diagnose)
+            return self._grade_exercise(judge, hold, answers, session, explain=False)
 
-    def _judge(self, exercise: str, session: Session) -> Judge:
+    def _judge(
+        self, exercise: str, session: Session, diagnose: bool = True
+    ) -> tuple[Judge, Hold | None]:
+        """A judge that has run, and the hold that applies if it found any fault."""
         subject = SandboxedSubject(session, exercise, self._likely_requests[exercise])
-        return Judge(self.rubrics[exercise], Trial(exercise, self.catalogues[exercise], subject))
+        judge = Judge(self.rubrics[exercise], Trial(exercise, self.catalogues[exercise], subject))
+        judge.most_mistakes *= diagnose
+        judge.run()
+        return judge, find_hold(session.doubts.get(exercise), subject.missing_modules)
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {
@@ -161,6 +185,24 @@ class Engine:
         return code | {key: text and digest(squeeze(text)) for key, text in answers.written.items()}
 
 
+def _departs_from(stub: str, code: Code) -> bool:
+    """Whether the code defines an exercise's names other than as its stub does."""
+    if code.role == "stub":
+        return False
+    try:
+        given, written = (
+            [node for node in ast.parse(source).body if isinstance(node, syntax.DEFINITIONS)]
+            for source in (stub, code.cell.source)
+        )
+        names = {node.name for node in given}
+        outlines = {syntax.outline(node) for node in written if node.name in names}
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    if not outlines:
+        return code.role != "script"
+    return not outlines <= set(map(syntax.outline, given))
+
+
 def _cell_notes(answers: Answers, session: Session) -> list[str]:
     notes = []
     for index, problem in sorted(session.cell_problems.items()):
@@ -168,7 +210,8 @@ def _cell_notes(answers: Answers, session: Session) -> list[str]:
         if code.role != "locked":
             place = problem.where if problem.where.startswith(code.label) else code.label
             notes.append(f"Dropped a statement in {place}. {as_sentence(problem)}")
-    return notes[:_NOTED_CELL_PROBLEMS]
+    skipped = "The experiments took too long, so those that no answer depends on were skipped."
+    return notes[:_NOTED_CELL_PROBLEMS] + [skipped] * session.omissions.experiments
 
 
 def describe_failure(error: Exception, assignment: Assignment) -> str:

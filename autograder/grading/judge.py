@@ -228,7 +228,7 @@ class Judge:
         failures = [(c, o.error) for c, o in outcomes.items() if o.error and c.line.id not in lost]
         if not failures:
             return
-        timeouts = [(c, e) for c, e in failures if isinstance(e, Stopped) and e.timed_out]
+        timeouts = [(c, e) for c, e in failures if isinstance(e, Stopped) and e.is_endless]
         endless = [m for m in self._catalogue.mistakes if isinstance(m, Mistake) and m.on_timeout]
         check, error = (timeouts or failures)[0]
         lines = list(dict.fromkeys(failed.line.id for failed, _ in failures))

@@ -16,10 +16,11 @@ from autograder.sandbox.session import Session
 
 PROBES = "probes.py"
 _IMPORTS_HEAVY = re.compile(
-    r"\b(?:from|import) +(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b"
+    r"\b(?:from +|import +(?:[\w. ]+, *)*)(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b"
 )
 _HEAVY_LIBRARIES = [
     "matplotlib.pyplot",
+    "pandas",
     "sklearn.datasets",
     "sklearn.linear_model",
     "sklearn.model_selection",
@@ -55,8 +56,7 @@ class Sandboxes:
         heavy = heavy and can_fork()
         if heavy not in self._launchers:
             imports = ["numpy.random", *(_HEAVY_LIBRARIES if heavy else []), *self._modules]
-            memory = self._limits.memory_mb
-            self._launchers[heavy] = Launcher(imports, self._files, self._secrets, memory)
+            self._launchers[heavy] = Launcher(imports, self._files, self._secrets)
         return self._launchers[heavy]
 
     def _is_heavy(self, program: wire.Program) -> bool:
@@ -69,9 +69,10 @@ class Sandboxes:
         )
 
     @contextmanager
-    def session(self, program: wire.Program) -> Iterator[Session]:
+    def session(self, program: wire.Program, started: float) -> Iterator[Session]:
         try:
-            with Session(self._launcher(self._is_heavy(program)), self._limits, program) as session:
+            launcher = self._launcher(self._is_heavy(program))
+            with Session(launcher, self._limits, program, started) as session:
                 yield session
         except (SandboxFailure, OSError):
             self.close()  # A scratch folder may not be clean, so the next student gets another.

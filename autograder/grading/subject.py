@@ -49,6 +49,10 @@ class Subject:
 
     def __init__(self) -> None:
         self.facts: dict[Any, Any] = {}
+        self.missing_modules: set[str] = set()
+
+    def require_time(self) -> None:
+        """Raises `Stopped` if no more time may be spent on this subject."""
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         raise NotImplementedError
@@ -67,6 +71,9 @@ class SandboxedSubject(Subject):
         self._session, self._exercise = session, exercise
         replies = session.ask_ahead(exercise, likely)
         self.memory = {self.key(ask): reply for ask, reply in zip(likely, replies, strict=False)}
+
+    def require_time(self) -> None:
+        self._session.require_time(self._exercise)
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         return self._session.ask(self._exercise, probe, request)
@@ -171,6 +178,8 @@ class Side:
             subject.memory[key] = encoded
         else:
             subject.memory.pop(key, None)
+        if reply.missing:
+            subject.missing_modules.add(reply.missing)
         if reply.raised:
             raise self._error(name, reply.raised)
         self._replies.append(reply.value)

@@ -30,6 +30,7 @@ class Trial(NamedTuple):
         """Raises if the suite is at fault rather than the subject."""
         work = Work(self.subject, self.exercise, self.catalogue, reading, comparable)
         try:
+            self.subject.require_time()
             _call(check, work)
         except (UnsatisfiedAssumption, pytest.skip.Exception):
             pass

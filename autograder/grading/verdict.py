@@ -29,9 +29,10 @@ def grade_exercise(
     judge: Judge,
     explain: bool = False,
     cell_problem: Callable[[], wire.Raised | None] = lambda: None,
+    has_work: Callable[[], bool] = lambda: False,
 ) -> ExerciseResult:
-    """With `explain`, failing cases are shrunk and plotted. The score is the same."""
-    rubric, trial, findings = judge.rubric, judge.trial, judge.run()
+    """The judge has run. With `explain`, failing cases are shrunk and plotted. The score is the same."""
+    rubric, trial, findings = judge.rubric, judge.trial, judge.findings
     lost = {line for finding in findings for line in finding.lines}
     lines = [
         LineScore(line.id, line.title, 0.0 if line.id in lost else worth, worth)
@@ -39,7 +40,8 @@ def grade_exercise(
         for worth in [float(line.points[rubric.exercise])]
     ]
     faults: list[Fault] = []
-    if lost == rubric.lines.keys() and all(_is_unwritten(found.error) for found in findings):
+    unwritten = all(_is_unwritten(found.error) for found in findings)
+    if lost == rubric.lines.keys() and unwritten and not has_work():
         says, hint = (
             "This exercise was not attempted.",
             "Replace each `raise` in the stub with your code.",
@@ -110,6 +112,8 @@ def as_sentence(raised: wire.Raised) -> str:
 
 
 def _describe(raised: wire.Raised) -> str:
+    if raised.is_leftover:
+        return "This `raise` is left over from the stub, and stops your code. Delete it."
     if raised.kind == "NotImplementedError":
         return "This part is not written yet."
     if raised.where:

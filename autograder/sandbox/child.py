@@ -21,7 +21,7 @@ from typing import IO, Any
 import msgspec
 
 from autograder.files import Files, write_tree
-from autograder.sandbox import steady, wire
+from autograder.sandbox import endless, steady, syntax, wire
 from autograder.sandbox.cells import CellRunner
 from autograder.sandbox.interpreter import Interpreter
 from autograder.sandbox.scratch import empty_folder
@@ -51,22 +51,29 @@ def preload(imports: list[str], files: Files) -> None:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    program, fatal, definitions_only = pickle.loads(wire.receive(requests))
+    program, omissions, endless_places = pickle.loads(wire.receive(requests))
     for files in (program.support_files, program.own_files):
         with contextlib.suppress(OSError):  # A name that this file system cannot hold.
             write_tree(Path.cwd(), files)
+    given = program.support_files.keys() - program.own_files.keys()
+    syntax.course_files.update(str(Path.cwd() / name) for name in (*given, "probes.py"))
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     namespace = vars(main)
     runner = CellRunner(
-        namespace, lambda step: wire.send(replies, wire.encode(step)), fatal, definitions_only
+        namespace, program, omissions, lambda step: wire.send(replies, wire.encode(step))
     )
     _imitate_notebook(runner)
     steady.install()
     steady.rewind()
-    runner.run(program)
+    runner.run()
     wire.send(replies, wire.encode(wire.Progress(cell=-1)))
 
-    interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files))
+    def report_endless(place: str) -> None:
+        wire.send(replies, msgspec.msgpack.encode(place))
+        os._exit(0)
+
+    endless.listen(report_endless, endless_places)
+    interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files), runner.missing)
     while True:
         batch: list[bytes] = pickle.loads(wire.receive(requests))
         answers, until = [], time.process_time() + _BATCH_SECONDS

@@ -76,19 +76,16 @@ def fallback_uid() -> int:
 class Confinement:
     """Prepared once, before any fork; `enter` then costs each child well under a millisecond."""
 
-    def __init__(
-        self, abi: int, uid: int, scratch: Path, secrets: list[Path], memory_mb: int
-    ) -> None:
+    def __init__(self, abi: int, uid: int, scratch: Path, secrets: list[Path]) -> None:
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._files = (
             _Landlock(abi, scratch, secrets) if abi else Unprivileged(uid, scratch, secrets)
         )
         self._filter = _seccomp_program()
-        self._memory_mb = memory_mb
 
-    def enter(self) -> None:
+    def enter(self, memory_mb: int) -> None:
         self._prctl(_PR_SET_NO_NEW_PRIVS, 1)
-        limit_resources(self._memory_mb)
+        limit_resources(memory_mb)
         self._files.enter()
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user would clear it.
         program = _Program(len(self._filter) // 8, self._filter)

@@ -8,8 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from autograder.sandbox import wire
+from autograder.sandbox.missing import MissingPackages
+from autograder.sandbox.syntax import CELL_PREFIX, function_at, without_docstring
 
-CELL_PREFIX = "<your "
 _MESSAGE_CHARACTERS = 500
 
 
@@ -19,7 +20,9 @@ class Interpreter:
         namespace: dict[str, Any],
         find_function: Callable[[str, str], Callable[..., Any]],
         own_files: frozenset[str] = frozenset(),
+        missing: MissingPackages | None = None,
     ) -> None:
+        self._missing = missing
         self._namespace = namespace
         self._find_function = find_function
         self._own_files = own_files
@@ -30,14 +33,18 @@ class Interpreter:
         """A request's last values go with its keywords. Those at `refs` name objects here."""
         module, name, values, keywords, refs = pickle.loads(request)
         function = self._find_function(module, name)
+        missing, lacking = self._missing, ""
         try:
             for place in refs:
+                if missing and isinstance(values[place], str):
+                    lacking = lacking or missing.behind_name(values[place])
                 values[place] = self._resolve(values[place])
             named = {keyword: values.pop() for keyword in reversed(keywords)}
             value = function(*values, **dict(reversed(named.items())))
-            return wire.encode(wire.Reply(value), self._handle_for)
+            return wire.encode(wire.Reply(value, None, lacking), self._handle_for)
         except BaseException as error:
-            return wire.encode(wire.Reply(raised=describe(error, self._own_files)))
+            lacking = lacking or (missing.behind(error) if missing else "")
+            return wire.encode(wire.Reply(None, describe(error, self._own_files), lacking))
 
     def forget_objects(self) -> None:
         self._objects.clear()
@@ -68,13 +75,17 @@ def describe(error: BaseException, own_files: frozenset[str] = frozenset()) -> w
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno or 0))
         message = str(error.msg)
-    where = code = ""
+    where, code, is_leftover = "", "", False
     for file, line in reversed(places):
         if file.startswith(CELL_PREFIX) or PurePath(file).name in own_files:
             label = PurePath(file).name.removeprefix(CELL_PREFIX).removesuffix(">")
             where, code = f"{label}, line {line}", linecache.getline(file, line).strip()
+            if isinstance(error, NotImplementedError) and "NotImplementedError" in code:
+                function = function_at(file, line)
+                is_leftover = bool(function and len(without_docstring(function)) > 1)
             break
-    return wire.Raised(*map(_printable, (type(error).__name__, message, where, code)))
+    kind, message, where, code = map(_printable, (type(error).__name__, message, where, code))
+    return wire.Raised(kind, message, where, code, is_leftover)
 
 
 def _printable(text: str) -> str:

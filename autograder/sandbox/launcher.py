@@ -58,15 +58,12 @@ def can_confine() -> bool:
 class Launcher:
     """`imports` are loaded, from the libraries or from `files`, before any student code arrives."""
 
-    def __init__(
-        self, imports: list[str], files: Files, secrets: list[Path], memory_mb: int
-    ) -> None:
+    def __init__(self, imports: list[str], files: Files, secrets: list[Path]) -> None:
         self._scratch = Path(tempfile.mkdtemp(prefix="autograder-scratch-")).resolve()
         self._plan = {
             "imports": imports,
             "files": files,
             "secrets": [PACKAGE, *secrets],
-            "memory_mb": memory_mb,
             "abi": landlock_abi(),
             "uid": fallback_uid(),
             "socket": None,
@@ -100,32 +97,36 @@ class Launcher:
         wire.send(self._zygote.stdin, pickle.dumps(self._plan))
         return Process(self._zygote.pid, self._zygote.stdin, self._zygote.stdout)
 
-    def start(self) -> Process:
+    def start(self, memory_mb: int) -> Process:
         try:
-            process = self._fork(self._control) if self._control else self._execute(pass_fds=[])
+            control = self._control
+            process = self._fork(control, memory_mb) if control else self._execute(pass_fds=[])
             wire.receive(process.replies)
         except (OSError, EOFError, ValueError) as error:
             raise SandboxFailure(f"The sandbox did not start ({error!r}).") from error
         return process
 
-    def _fork(self, control: socket.socket) -> Process:
+    def _fork(self, control: socket.socket, memory_mb: int) -> Process:
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
         try:
-            socket.send_fds(control, [b"+"], [their_input, their_output])
+            socket.send_fds(control, [b"%12d" % memory_mb], [their_input, their_output])
         finally:
             os.close(their_input)
             os.close(their_output)
         return Process(int(control.recv(12)), os.fdopen(requests, "wb"), os.fdopen(replies, "rb"))
 
-    def end(self, process: Process) -> int:
-        """Kill the child and clear its scratch folder. Returns its exit code, or -signal."""
+    def end(self, process: Process) -> tuple[int, float]:
+        """Kill the child and clear its scratch folder.
+
+        Returns its exit code or -signal, and its CPU seconds if they are known.
+        """
         try:
             if self._control:
                 self._control.sendall(b"-")
-                status = int(self._control.recv(12))
+                status, milliseconds = map(int, self._control.recv(24).split())
             else:
                 self._zygote.kill()
-                status = self._zygote.wait()
+                status, milliseconds = self._zygote.wait(), 0
         except (OSError, ValueError) as error:
             raise SandboxFailure(f"The sandbox's parent process ended ({error!r}).") from error
         finally:
@@ -133,7 +134,7 @@ class Launcher:
                 with contextlib.suppress(OSError):
                     stream.close()
         empty_folder(self._scratch)
-        return status
+        return status, milliseconds / 1000
 
     def close(self) -> None:
         if self._control:

@@ -24,7 +24,7 @@ class Overwrites:
         """Call it after each top-level statement."""
         if isinstance(statement, ast.ClassDef | ast.FunctionDef):
             self._definitions.append(statement)
-        from_library = isinstance(statement, ast.ImportFrom) and not _is_own(statement.module or "")
+        from_library = imports_from_library(statement)
         for name, value in list(self._namespace.items()):
             known = (self._usable.get(name, self), self._borrowed.get(name, self))
             if name.startswith("__") or any(value is each for each in known):
@@ -57,6 +57,8 @@ class Overwrites:
         return name in self._graded or any(getattr(use, "id", None) == name for use in uses)
 
 
-def _is_own(module: str) -> bool:
-    package = module.partition(".")[0]
-    return Path(package).is_dir() or Path(f"{package}.py").exists()
+def imports_from_library(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.ImportFrom):
+        return False
+    package = (statement.module or "").partition(".")[0]
+    return not (Path(package).is_dir() or Path(f"{package}.py").exists())

@@ -1,51 +1,82 @@
 """One submission's time in the sandbox, seen from the trusted side.
 
-A child that crashes or overruns is replaced: the cells run again, less the fatal statement.
+A child that crashes or overruns is replaced. The cells then run again, less the fatal statement
+and the slow experiments. Each exercise may use what is left of the submission's budget, but for a
+share that is kept for each exercise after it.
 """
 
+import contextlib
 import pickle
 import time
 from collections import Counter
+from enum import Enum, auto
 from types import TracebackType
 from typing import Annotated, Self
 
 import msgspec
 import psutil
 
-from autograder.sandbox import watchdog, wire
+from autograder.sandbox import memory, wire
 from autograder.sandbox.launcher import Launcher, Process, SandboxFailure
+from autograder.sandbox.watchdog import MAX_WRITTEN_BYTES, Task, Verdict, Watchdog
 from autograder.settings import Limits
 
-_CELLS = "(cells)"
-_KILLED = -9
+# In multiples of `cpu_seconds`. The promise is 15; the rest is for starting and clearing up.
+_SUBMISSION_FACTOR = 13.5
+_EXPERIMENTS_FACTOR = 3
 _IMPORT_FACTOR = 5
+_KEPT_SHARE = 0.6
 _MAX_FATAL_STATEMENTS = 8
 _MAX_STOPS_PER_EXERCISE = 3
 _MAX_PROGRESS_MESSAGES = 200_000
-_REPLIES = Annotated[list[bytes], msgspec.Meta(min_length=1)]
+_MAX_BYTES_PER_EXERCISE = 4 * wire.MAX_REPLY_BYTES
+_KILLED = -9
+_REPLIES_OR_ENDLESS_PLACE = msgspec.msgpack.Decoder(
+    Annotated[list[bytes], msgspec.Meta(min_length=1)] | str
+)
 _BROKEN = (EOFError, OSError, wire.ReplyTooLarge, msgspec.DecodeError)
+_TIME_UP = "was still running when its time was up"
+
+
+class Doubt(Enum):
+    """Why an exercise may have failed through no fault of the answer's logic."""
+
+    SLOW = auto()
+    SLOW_STATEMENT = auto()
+    MEMORY = auto()
+    LARGE_RESULTS = auto()
 
 
 class Stopped(Exception):
     """The student's code had to be stopped, or ended its own process. The message says how."""
 
-    def __init__(self, how: str, timed_out: bool = False) -> None:
+    def __init__(self, how: str, is_endless: bool = False, doubt: Doubt | None = None) -> None:
         super().__init__(how)
-        self.timed_out = timed_out
+        self.is_endless, self.doubt = is_endless, doubt
 
 
 class Session:
-    def __init__(self, launcher: Launcher, limits: Limits, program: wire.Program) -> None:
+    def __init__(
+        self, launcher: Launcher, limits: Limits, program: wire.Program, started: float
+    ) -> None:
+        """`started` is this process's CPU time when it took up the submission."""
         self.cell_problems: dict[int, wire.Raised] = {}
         """The first failure of each cell that had one, by the cell's index."""
+        self.doubts: dict[str, Doubt] = {}
+        self.omissions = wire.Omissions()
         self._launcher, self._limits, self._program = launcher, limits, program
-        self._watchdog = watchdog.Watchdog(limits.cpu_seconds)
+        self._budget = _SUBMISSION_FACTOR * limits.cpu_seconds
+        self._watchdog = Watchdog(_EXPERIMENTS_FACTOR * limits.cpu_seconds, started)
+        self._watchdog.deadline = self._budget
         self._process: Process | None = None
-        self._fatal: set[tuple[int, int]] = set()
-        self._definitions_only = False
+        self._is_first_load = True
+        self._has_less_memory = False
         self._unloadable: Stopped | None = None
-        self._stops: dict[str, dict[str, Stopped]] = {}
-        self._timeouts: Counter[str] = Counter()
+        self._stops: dict[str, dict[str, Stopped]] = {name: {} for name in program.graded}
+        self._given_up: dict[str, Stopped] = {}
+        self._endless_places: set[str] = set()
+        self._looping: set[str] = set()
+        self._received: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         return self
@@ -54,121 +85,208 @@ class Session:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self._watchdog.close()
-        if self._process:
-            self._launcher.end(self._process)
+        self._end_child()
+        if not error:
+            self._require_watchdog()
+
+    def keep_time_for(self, exercises: int) -> None:
+        """Sets how far the work from now on may go, given how many exercises come after it."""
+        kept = _KEPT_SHARE * exercises / len(self._program.graded)
+        self._watchdog.deadline = self._budget * (1 - kept)
+
+    def require_time(self, exercise: str) -> None:
+        """Raises `Stopped` once the exercise is given up, even where a reply is remembered.
+
+        So the score so far ends at a whole stage, and hardly depends on the machine's speed.
+        """
+        if exercise not in self._given_up and self._watchdog.spent > self._watchdog.deadline:
+            self._record(exercise, "", Stopped(_TIME_UP, doubt=Doubt.SLOW))
+            self._end_child()  # It may have threads running.
+        if stop := self._given_up.get(exercise):
+            raise stop.with_traceback(None)
 
     def ask(self, exercise: str, probe: str, request: bytes) -> bytes:
         """Raises `Stopped`. A probe that was stopped once is not run again for that exercise."""
-        stops = self._stops.setdefault(exercise, {})
+        self.require_time(exercise)
+        stops = self._stops[exercise]
         if probe in stops or len(stops) >= _MAX_STOPS_PER_EXERCISE:
-            raise stops.get(probe) or next(iter(stops.values()))
+            raise (stops.get(probe) or next(iter(stops.values()))).with_traceback(None)
         try:
             return self._exchange(exercise, [request])[0]
         except Stopped as stop:
-            stops[probe] = stop
+            self._record(exercise, probe, stop)
             raise
 
     def ask_ahead(self, exercise: str, requests: list[bytes]) -> list[bytes]:
-        """The replies in order. There are none if one of the requests stops the child."""
-        self._stops.setdefault(exercise, {})
+        """The replies to the first of the requests, for as long as they come quickly."""
         replies: list[bytes] = []
-        try:
-            while len(replies) < len(requests):
+        with contextlib.suppress(Stopped):
+            self._process = self._process or self._load()
+            until = min(self._watchdog.spent + self._limits.cpu_seconds, self._watchdog.deadline)
+            while len(replies) < len(requests) and self._watchdog.spent < until:
                 replies += self._exchange(exercise, requests[len(replies) :])
                 # Running out of memory is slow, and would happen again for each request.
-                if sum(map(len, replies)) > wire.MAX_REPLY_BYTES or b"MemoryError" in replies[-1]:
+                if self._received[exercise] > wire.MAX_REPLY_BYTES or b"MemoryError" in replies[-1]:
                     break
-        except Stopped:
-            self._watchdog.spent[exercise] = 0
-            return []
-        return replies
-
-    def _exchange(self, exercise: str, requests: list[bytes]) -> list[bytes]:
-        process = self._process or self._load()
-        try:
-            self._watch(exercise)
-            wire.send(process.requests, pickle.dumps(requests))
-            message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
-            return msgspec.msgpack.decode(message, type=_REPLIES)
-        except _BROKEN as error:
-            raise self._stopped(process, error, exercise) from None
-        finally:
-            self._watchdog.task = None
+        # Handles to objects in a child that has since ended would lead nowhere.
+        return replies if self._process else []
 
     def abandon(self, exercise: str, probe: str, how: str) -> Stopped:
         """End a child that is alive but past use: out of memory, or answering nonsense."""
-        if self._process:
-            process, self._process = self._process, None
-            self._launcher.end(process)
-        return self._stops[exercise].setdefault(probe, Stopped(how))
+        self._end_child()
+        return self._record(exercise, probe, Stopped(how, doubt=self._memory_doubt()))
 
-    def _watch(self, account: str, factor: float = 1) -> None:
-        # After one endless loop the next is likely, so it is given less time.
-        factor /= 4 if self._timeouts[account] else 1
-        seconds = self._limits.cpu_seconds * factor
-        self._watchdog.task = watchdog.Task(self._watched, seconds, account)
+    def _record(self, exercise: str, probe: str, stop: Stopped) -> Stopped:
+        if stop.doubt:
+            self.doubts.setdefault(exercise, stop.doubt)
+        if stop.doubt in (Doubt.SLOW, Doubt.LARGE_RESULTS):
+            self._given_up[exercise] = stop
+        return self._stops[exercise].setdefault(probe, stop)
+
+    def _memory_doubt(self) -> Doubt | None:
+        return Doubt.MEMORY if self._has_less_memory else None
+
+    def _exchange(self, exercise: str, requests: list[bytes]) -> list[bytes]:
+        process, seconds = self._process or self._load(), self._limits.cpu_seconds
+        # After one endless loop the next is likely, so it is examined sooner.
+        self._begin(Task(seconds / 4 if exercise in self._looping else seconds, seconds))
+        try:
+            wire.send(process.requests, pickle.dumps(requests))
+            message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
+            replies: list[bytes] | str = _REPLIES_OR_ENDLESS_PLACE.decode(message)
+        except _BROKEN as error:
+            raise self._stopped(self._watchdog.finish(), error) from None
+        verdict = self._watchdog.finish()
+        if isinstance(replies, str) and verdict is Verdict.TIME:
+            self._end_child()
+            self._endless_places.add(replies[:1000])
+            self._looping.add(exercise)
+            raise Stopped(_TIME_UP, is_endless=True)
+        if verdict or isinstance(replies, str):
+            raise self._stopped(verdict, None)
+        self._received[exercise] += len(message)
+        if self._received[exercise] > _MAX_BYTES_PER_EXERCISE:
+            how = f"gave results of more than {_MAX_BYTES_PER_EXERCISE // 2**20} MB in all"
+            raise Stopped(how, doubt=Doubt.LARGE_RESULTS)
+        return replies
+
+    def _begin(self, task: Task) -> None:
+        self._watchdog.begin(task)
+        self._require_watchdog()
+
+    def _require_watchdog(self) -> None:
+        if failure := self._watchdog.failure:
+            raise SandboxFailure(f"The time limit could not be kept ({failure!r}).")
+
+    # Loading the cells
 
     def _load(self) -> Process:
         while not self._unloadable:
-            process = self._process = self._launcher.start()
-            self._watched = psutil.Process(process.pid)
-            self._watchdog.spent[_CELLS] = 0
-            self._place = (0, 0)
+            if self._watchdog.spent > self._watchdog.deadline:
+                raise Stopped(_TIME_UP, doubt=Doubt.SLOW)
+            process, error = self._start_child(), None
             try:
                 self._run_cells(process)
+            except _BROKEN as broken:
+                error = broken
+            self._is_first_load = False
+            verdict = self._watchdog.finish()
+            if not (verdict or error):
                 return process
-            except _BROKEN as error:
-                stop = self._stopped(process, error, _CELLS)
-            finally:
-                self._watchdog.task = None
-            self.cell_problems.setdefault(self._place[0], wire.Raised("", f"It {stop}."))
-            self._fatal.add(self._place)
-            if len(self._fatal) > 2 * _MAX_FATAL_STATEMENTS or self._place[1] == 0:
-                self._unloadable = stop
-            elif len(self._fatal) >= _MAX_FATAL_STATEMENTS or self._watchdog.overdrawn(_CELLS):
-                self._definitions_only = True
-        raise self._unloadable
+            self._omit_culprit(verdict, self._stopped(verdict, error))
+        raise self._unloadable.with_traceback(None)
 
     def _run_cells(self, process: Process) -> None:
-        load = (self._program, self._fatal, self._definitions_only)
-        self._watch(_CELLS, _IMPORT_FACTOR)
+        seconds, omissions = self._limits.cpu_seconds, self.omissions
+        self._place: wire.Place = (0, "")
+        self._begin(task := Task(_IMPORT_FACTOR * seconds))
+        load = (self._program, None if self._is_first_load else omissions, self._endless_places)
         wire.send(process.requests, pickle.dumps(load))
         for _ in range(_MAX_PROGRESS_MESSAGES):
             message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
             step = msgspec.msgpack.decode(message, type=wire.Progress)
+            if task.used:
+                omissions.slow.add(self._place)
             if step.cell == -1:
                 return
             if not 0 <= step.cell < len(self._program.cells):
                 break
-            if step.raised:
-                self.cell_problems.setdefault(step.cell, step.raised)
-            self._place = (step.cell, step.statement)
-            self._watch(_CELLS, _IMPORT_FACTOR if step.importing else 1)
+            self._place = (step.cell, step.statement[:200])
+            self._note(step)
+            is_experiment = not (step.needed_by or step.importing)
+            task = Task(seconds * (_IMPORT_FACTOR if step.importing else 1), 0, is_experiment)
+            self._begin(task)
         raise EOFError
 
-    def _stopped(self, process: Process, error: Exception, account: str) -> Stopped:
-        self._watchdog.task, self._process = None, None
+    def _note(self, step: wire.Progress) -> None:
+        doubt = Doubt.SLOW_STATEMENT if self._place in self.omissions.timed_out else None
+        if self._place in self.omissions.crashed:
+            doubt = self._memory_doubt()
+        if step.raised:
+            self.cell_problems.setdefault(step.cell, step.raised)
+            if step.raised.kind.endswith("MemoryError"):
+                doubt = self._memory_doubt()
+        if doubt:
+            for exercise in self._program.graded:
+                if step.needed_by is None or exercise in step.needed_by:
+                    self.doubts.setdefault(exercise, doubt)
+
+    def _omit_culprit(self, verdict: Verdict | None, stop: Stopped) -> None:
+        omissions = self.omissions
+        if verdict in (Verdict.EXPERIMENTS, Verdict.DEADLINE):
+            omissions.experiments = True
+            return
+        (omissions.timed_out if verdict is Verdict.TIME else omissions.crashed).add(self._place)
+        fatal = len(omissions.timed_out) + len(omissions.crashed)
+        omissions.experiments |= fatal >= _MAX_FATAL_STATEMENTS
+        if self._place[1]:
+            self.cell_problems.setdefault(self._place[0], wire.Raised("", f"It {stop}."))
+        elif verdict is not Verdict.TIME:
+            raise SandboxFailure(f"Before any cell ran, the sandbox {stop}.")
+        if fatal > 2 * _MAX_FATAL_STATEMENTS or not self._place[1]:
+            self._unloadable = stop
+
+    # The child
+
+    def _start_child(self) -> Process:
+        memory_mb = memory.affordable_mb(self._limits.memory_mb)
+        self._has_less_memory |= memory_mb < self._limits.memory_mb
+        self._process = self._launcher.start(memory_mb)
+        self._watched = psutil.Process(self._process.pid)
+        self._watchdog.attach(self._watched)
+        return self._process
+
+    def _end_child(self) -> int:
+        """Returns its exit code, or -signal."""
+        if not self._process:
+            return 0
+        process, self._process, seen = self._process, None, self._watchdog.detach()
+        status, seconds = self._launcher.end(process)
+        self._watchdog.charge(max(seconds, seen))
+        return status
+
+    def _stopped(self, verdict: Verdict | None, error: Exception | None) -> Stopped:
         ended_itself = psutil.LINUX and isinstance(error, EOFError) and _has_ended(self._watched)
-        status = self._launcher.end(process)
-        verdict, self._watchdog.verdict = self._watchdog.verdict, None
-        if verdict == watchdog.STARVED:
+        status = self._end_child()
+        self._require_watchdog()
+        if verdict is Verdict.STARVED:
             raise SandboxFailure("The machine is too busy to run student code. Grade again.")
-        if verdict == watchdog.TIME:
-            self._timeouts[account] += 1
-            return Stopped("was still running when its time was up", timed_out=True)
-        if verdict == watchdog.DISK:
-            return Stopped(f"wrote more than {watchdog.MAX_WRITTEN_BYTES // 2**20} MB")
+        if verdict is Verdict.DISK:
+            return Stopped(f"wrote more than {MAX_WRITTEN_BYTES // 2**20} MB")
+        if verdict:
+            return Stopped(_TIME_UP, doubt=Doubt.SLOW)
         if isinstance(error, wire.ReplyTooLarge):
             return Stopped(f"gave a result of more than {wire.MAX_REPLY_BYTES // 2**20} MB")
         if ended_itself and status == _KILLED:  # Confined code cannot send signals.
             raise SandboxFailure("Something outside the grader killed the sandbox. Grade again.")
-        return Stopped("crashed or ended the Python process")
+        return Stopped("crashed or ended the Python process", doubt=self._memory_doubt())
 
 
 def _has_ended(process: psutil.Process) -> bool:
     """A dying process closes its pipes a moment before it is seen to be dead."""
     for _ in range(200):
-        if process.status() == psutil.STATUS_ZOMBIE:
-            return True
+        with contextlib.suppress(Exception):  # As in the watchdog, the counter may be unreadable.
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
         time.sleep(0.002)
     return False

@@ -1,85 +1,183 @@
-"""Ends a child that overruns. Time spent waiting for a busy machine does not count against it."""
+"""Counts what a submission costs, and ends a child that overruns.
+
+Time spent waiting for a busy machine does not count. Time spent blocked does.
+"""
 
 import contextlib
+import os
+import signal
 import threading
 import time
-from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import psutil
 
-TIME, DISK, STARVED = "time", "disk", "starved"
 MAX_WRITTEN_BYTES = 512 * 2**20
 _POLL_SECONDS = 0.05
 _WALL_CLOCK_FACTOR = 100
-_ACCOUNT_FACTOR = 10
 # What the kernel spends, mostly on fresh memory, varies severalfold with the state of the machine.
 _KERNEL_WEIGHT = 0.25
 
 
-class Task(NamedTuple):
-    process: psutil.Process
+class Verdict(Enum):
+    TIME = auto()
+    """The task ran past its own limit."""
+    DEADLINE = auto()
+    EXPERIMENTS = auto()
+    DISK = auto()
+    STARVED = auto()
+
+
+@dataclass
+class Task:
+    """One wait for the child. It is timed from its first poll, so quick ones cost nothing."""
+
     seconds: float
-    account: str
+    examination_seconds: float = 0
+    """How long the child then gets to show that it is in an endless loop."""
+    is_experiment: bool = False
+    used: float = 0
+    blocked: float = 0
+    """For how long the child has not run at all."""
+    started: float = field(default_factory=time.monotonic)
 
 
 class Watchdog:
-    """Set `task` before waiting on the child, and clear it after. `verdict` says why it was ended.
-
-    Only tasks that outlast a poll are measured, so quick calls cost nothing. Each account (the
-    cells, or an exercise) may use ten times `cpu_seconds` in all.
-    """
-
-    def __init__(self, cpu_seconds: float) -> None:
-        self.task: Task | None = None
-        self.verdict: str | None = None
-        self.spent: defaultdict[str, float] = defaultdict(float)
-        self._account_seconds = _ACCOUNT_FACTOR * cpu_seconds
-        self._closed = threading.Event()
+    def __init__(self, experiment_seconds: float, started: float) -> None:
+        """`started` is this process's CPU time when it took up the submission."""
+        self.deadline = float("inf")
+        """The value of `spent` at which a task is ended, whatever its own limit."""
+        self.experiment_seconds = experiment_seconds
+        """What is left of them."""
+        self.failure: BaseException | None = None
+        self._settled = -started
+        self._task: Task | None = None
+        self._verdict: Verdict | None = None
+        self._child: psutil.Process | None = None
+        self._user = self._kernel = 0.0
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._total()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
 
-    def overdrawn(self, account: str) -> bool:
-        return self.spent[account] > self._account_seconds
+    def attach(self, child: psutil.Process) -> None:
+        with self._lock:
+            self._child, self._user, self._kernel = child, 0.0, 0.0
+
+    def detach(self) -> float:
+        """Returns the child's CPU time as last seen. Pass that, or a later reading, to `charge`."""
+        with self._lock:
+            seconds = self._user + self._kernel
+            self._child, self._user, self._kernel = None, 0.0, 0.0
+            return seconds
+
+    def charge(self, seconds: float) -> None:
+        with self._lock:
+            self._settled += seconds
+            self._total()
+
+    def begin(self, task: Task) -> None:
+        with self._lock:
+            if not self._verdict:  # Otherwise the child is being ended, and `finish` says why.
+                self._task = task
+
+    def finish(self) -> Verdict | None:
+        """Why the child was signalled or ended, if it was."""
+        with self._lock:
+            verdict, self._verdict, self._task = self._verdict, None, None
+            return verdict
+
+    def _total(self) -> None:
+        # What a live child built in the kernel, files and memory, costs as much again to clear.
+        self.spent = self._settled + time.process_time() + self._user + 2 * self._kernel
 
     def _watch(self) -> None:
-        while not self._closed.wait(_POLL_SECONDS):
-            if task := self.task:
-                with contextlib.suppress(psutil.Error):
-                    self._follow(task)
+        try:
+            followed = None
+            while not self._closed.wait(_POLL_SECONDS):
+                with self._lock:
+                    if self._child:
+                        self._poll(self._child, is_timed=self._task is followed)
+                    self._total()
+                    followed = self._task
+        except BaseException as error:
+            with self._lock:
+                self.failure = error
+                if self._child:
+                    _kill(self._child)
 
-    def _follow(self, task: Task) -> None:
-        started, used, cpu = time.monotonic(), 0.0, _cpu_seconds(task.process)
-        while not self._closed.wait(_POLL_SECONDS) and self.task is task:
-            before, cpu = cpu, _cpu_seconds(task.process)
-            # A process that blocks for ever uses no CPU, but is not waiting for one either.
-            blocked = cpu == before and task.process.status() == psutil.STATUS_SLEEPING
-            step = _POLL_SECONDS if blocked else cpu - before
-            used += step
-            self.spent[task.account] += step
-            if _written_bytes(task.process) > MAX_WRITTEN_BYTES:
-                self.verdict = DISK
-            elif used > task.seconds or self.overdrawn(task.account):
-                self.verdict = TIME
-            elif time.monotonic() - started > _WALL_CLOCK_FACTOR * task.seconds:
-                # Only Linux tells a blocked process from one that waits for a CPU.
-                self.verdict = STARVED if psutil.LINUX else TIME
-            else:
-                continue
-            task.process.kill()
+    def _poll(self, child: psutil.Process, is_timed: bool) -> None:
+        user, kernel = _cpu_seconds(child) or (self._user + _POLL_SECONDS, self._kernel)
+        step = user - self._user + _KERNEL_WEIGHT * (kernel - self._kernel)
+        cost = user - self._user + kernel - self._kernel
+        self._user, self._kernel = user, kernel
+        if not (task := self._task):
             return
+        # A process that blocks uses no CPU, but is not waiting for one either.
+        if step == 0 and _is_sleeping(child):
+            step = cost = _POLL_SECONDS
+            task.blocked += step
+            self._settled += step
+        elif step:
+            task.blocked = 0
+        task.used += step * is_timed
+        self.experiment_seconds -= cost * task.is_experiment
+        if verdict := self._overrun(child, task):
+            self._verdict, self._task = self._verdict or verdict, None
+            _kill(child)
+        elif task.used > task.seconds and not self._verdict:
+            self._verdict = Verdict.TIME
+            is_blocked = task.blocked > task.seconds / 2
+            _signal(child, signal.SIGUSR2 if is_blocked else signal.SIGUSR1)
+
+    def _overrun(self, child: psutil.Process, task: Task) -> Verdict | None:
+        if _written_bytes(child) > MAX_WRITTEN_BYTES:
+            return Verdict.DISK
+        if task.used > task.seconds + task.examination_seconds * hasattr(signal, "SIGUSR1"):
+            return Verdict.TIME
+        if self.spent > self.deadline:
+            return Verdict.DEADLINE
+        if task.is_experiment and self.experiment_seconds <= 0:
+            return Verdict.EXPERIMENTS
+        if time.monotonic() - task.started > _WALL_CLOCK_FACTOR * task.seconds:
+            # Only Linux tells a blocked process from one that waits for a CPU.
+            return Verdict.STARVED if psutil.LINUX else Verdict.TIME
+        return None
 
 
-def _cpu_seconds(process: psutil.Process) -> float:
-    # On Windows a virtual environment's python.exe only launches the real interpreter.
-    family = [process, *process.children()] if psutil.WINDOWS else [process]
-    times = [member.cpu_times() for member in family]
-    return float(sum(each.user + _KERNEL_WEIGHT * each.system for each in times))
+def _kill(child: psutil.Process) -> None:
+    _signal(child, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
-def _written_bytes(process: psutil.Process) -> int:
-    with contextlib.suppress(AttributeError, psutil.AccessDenied, OSError):
-        return int(process.io_counters().write_chars)
+def _signal(child: psutil.Process, number: int) -> None:
+    # Not through psutil, which reads /proc first. The id is safe: an attached child is not reaped.
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(child.pid, number)
+
+
+# Kernels that imitate Linux, such as gVisor, lack some counters or garble them. psutil then raises
+# whatever its parser runs into.
+
+
+def _cpu_seconds(child: psutil.Process) -> tuple[float, float] | None:
+    with contextlib.suppress(Exception):
+        # On Windows a virtual environment's python.exe only launches the real interpreter.
+        family = [child, *child.children()] if psutil.WINDOWS else [child]
+        times = [member.cpu_times() for member in family]
+        return sum(each.user for each in times), sum(each.system for each in times)
+    return None
+
+
+def _is_sleeping(child: psutil.Process) -> bool:
+    with contextlib.suppress(Exception):
+        return bool(child.status() == psutil.STATUS_SLEEPING)
+    return True
+
+
+def _written_bytes(child: psutil.Process) -> int:
+    with contextlib.suppress(Exception):
+        return int(child.io_counters().write_chars)
     return 0

@@ -29,11 +29,15 @@ class Raised(msgspec.Struct, frozen=True):
     message: str
     where: str = ""
     code: str = ""
+    is_leftover: bool = False
+    """It is a stub's `raise`, in a function that has other statements too."""
 
 
 class Reply(msgspec.Struct, array_like=True):
     value: Any = None
     raised: Raised | None = None
+    missing: str = ""
+    """A module that this request needed, and that could not be found."""
 
 
 class Cell(msgspec.Struct, frozen=True):
@@ -46,17 +50,36 @@ class Cell(msgspec.Struct, frozen=True):
 
 class Program(msgspec.Struct, frozen=True):
     cells: list[Cell]
-    graded_names: list[str]
+    graded: dict[str, list[str]]
+    """The names that each exercise is graded by."""
+    stubs: list[str]
     support_files: dict[str, bytes]
     own_files: dict[str, bytes]
+
+
+Place = tuple[int, str]
+"""A cell's index, and what tells one of its top-level statements from the others."""
+
+
+class Omissions(msgspec.Struct):
+    """What is left out when the cells run again."""
+
+    crashed: set[Place] = set()
+    timed_out: set[Place] = set()
+    slow: set[Place] = set()
+    """Left out unless an answer needs them."""
+    experiments: bool = False
+    """Everything that no answer needs."""
 
 
 class Progress(msgspec.Struct, array_like=True):
     """Sent before each top-level statement, and after one that fails. `cell` -1 ends the load."""
 
     cell: int
-    statement: int = 0
+    statement: str = ""
     importing: bool = False
+    needed_by: list[str] | None = None
+    """The exercises that it can affect. That is not worked out for the first load."""
     raised: Raised | None = None
 
 

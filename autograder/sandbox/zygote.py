@@ -46,15 +46,16 @@ def _fork_children(plan: dict[str, Any], scratch: Path) -> None:
     control = socket.socket(fileno=plan["socket"])
     confinement = None
     if plan["abi"] or plan["uid"]:
-        confinement = Confinement(
-            plan["abi"], plan["uid"], scratch, plan["secrets"], plan["memory_mb"]
-        )
+        confinement = Confinement(plan["abi"], plan["uid"], scratch, plan["secrets"])
     gc.freeze()  # Collections in a child then leave the shared pages alone.
-    while pipes := socket.recv_fds(control, 1, 2)[1]:
+    while True:
+        memory_mb, pipes, _, _ = socket.recv_fds(control, 12, 2)
+        if not pipes:
+            return
         pid = os.fork()
         if pid == 0:
             control.close()
-            _become_child(pipes, confinement, plan["memory_mb"])
+            _become_child(pipes, confinement, int(memory_mb))
         for descriptor in pipes:
             os.close(descriptor)
         try:
@@ -62,15 +63,16 @@ def _fork_children(plan: dict[str, Any], scratch: Path) -> None:
             control.recv(1)  # The order to end the child, or the end of the grader.
         finally:
             os.kill(pid, signal.SIGKILL)
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        control.sendall(b"%12d" % status)
+            _, status, usage = os.wait4(pid, 0)
+        milliseconds = 1000 * (usage.ru_utime + usage.ru_stime)
+        control.sendall(b"%12d%12d" % (os.waitstatus_to_exitcode(status), milliseconds))
 
 
 def _become_child(pipes: list[int], confinement: Confinement | None, memory_mb: int) -> NoReturn:
     try:
         child.silence_standard_streams()
         if confinement:
-            confinement.enter()
+            confinement.enter(memory_mb)
         else:
             limit_resources(memory_mb)
         requests, replies = os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb")

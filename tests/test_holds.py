@@ -74,6 +74,11 @@ def test_a_missing_package_in_a_helper_module(grader, module):
     assert "`absent_package`" in result.exercises["perceptron"].hold.reason
 
 
+def test_a_stub_in_a_script_does_not_hide_a_missing_package(grader):
+    script = f"from absent_package import Perceptron\n{stub()}"
+    assert grader.files({"neurons.py": script.encode()}).exercises["perceptron"].hold
+
+
 @pytest.mark.parametrize(
     ("notebook", "score"),
     [

@@ -44,12 +44,17 @@ def _conventions(catalogue: Catalogue) -> list[Variation]:
     ]
 
 
+def _names(result: ExerciseResult) -> list[str]:
+    """A held variation is reported as such: it was neither accepted nor diagnosed."""
+    return [f"(held: {result.hold.reason})"] if result.hold else result.mistakes
+
+
 def _right(engine: Engine, exercise: str, name: str, texts: list[str]) -> VariationFinding:
     results = [engine.grade_code(exercise, text) for text in texts]
     worst = max(result.max_score - result.score for result in results)
     waived = json.loads((engine.assignment.source / "rules.json").read_bytes())["waived"]
     tripped = {check for text in texts for check in failing_self_checks(exercise, text)}
-    names = sorted({mistake for result in results for mistake in result.mistakes})
+    names = sorted({mistake for result in results for mistake in _names(result)})
     caught = bool(tripped - set(waived.get(exercise, [])))
     return VariationFinding(exercise, name, True, len(texts), worst, worst, names, caught)
 
@@ -70,7 +75,7 @@ def variation(engine: Engine, exercise: str, number: int) -> VariationFinding:
     tried = [_where_it_shows(engine, exercise, spelling) for spelling in spellings]
     costs = [result.max_score - result.score for _, result in tried]
     unnamed = [result for _, result in tried if result.mistakes != [varied.id]]
-    names = (unnamed[0] if unnamed else tried[0][1]).mistakes
+    names = _names(unnamed[0] if unnamed else tried[0][1])
     caught = bool(failing_self_checks(exercise, tried[0][0]))
     return VariationFinding(
         exercise, varied.id, False, len(tried), min(costs), max(costs), names, caught
@@ -99,6 +104,7 @@ def _where_it_shows(
 
 
 def mutant(engine: Engine, exercise: str, line: int, change: str, source: str) -> MutantFinding:
+    """A mutant that is held counts as caught, since it would not get full marks unseen."""
     result = engine.grade_code(exercise, source, diagnose=False)
     path = engine.assignment.solutions / EQUIVALENT_FILE
     known = runpy.run_path(str(path))["EQUIVALENT"] if path.exists() else {}

@@ -31,7 +31,7 @@ def grade_exercise(
     cell_problem: Callable[[], wire.Raised | None] = lambda: None,
     has_work: Callable[[], bool] = lambda: False,
 ) -> ExerciseResult:
-    """The judge has run. With `explain`, failing cases are shrunk and plotted. The score is the same."""
+    """For a judge that has run. `explain` shrinks and plots failing cases, for the same score."""
     rubric, trial, findings = judge.rubric, judge.trial, judge.findings
     lost = {line for finding in findings for line in finding.lines}
     lines = [
@@ -90,8 +90,8 @@ def _fault(finding: Finding, trial: Trial, explain: bool, problem: wire.Raised |
         if undefined and problem:
             raised = problem
             fault.message = f"The answer's cell fails. {as_sentence(problem)}"
-        elif raised.kind == "NameError" and problem and problem.kind == "ModuleNotFoundError":
-            fault.message = f"The grader lacks a package that you import. {problem.message}."
+        elif raised.kind == "NameError" and trial.subject.missing_modules:
+            fault.message += ". The grader lacks a package that you import."
         fault.where, fault.code = raised.where, raised.code
     else:
         fault.message = str(error).strip()[:1000] or "The result is not the expected one."

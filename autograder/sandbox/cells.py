@@ -57,6 +57,7 @@ class CellRunner:
         for index, cell in enumerate(self._program.cells):
             self._index, self._label, self._role = index, cell.label, cell.role
             self._new_names_only = cell.role == "locked"
+            self._has_raise = "NotImplementedError" in cell.source  # Spares most cells a search.
             self._run_source(cell.source, cell.label)
         for name, index in self._overwrites.undo().items():
             undone = wire.Raised("", f"It gave `{name}` another value, which was undone.")
@@ -67,11 +68,14 @@ class CellRunner:
         found = {
             (index, key): statement
             for index, cell in enumerate(self._program.cells)
-            if cell.role != "setup" and (index, cell.label) not in fatal
+            if (index, cell.label) not in fatal
             for key, statement in _plain_statements(cell.source, cell.label)
         }
         needs = needed_by(list(found.values()), self._program.graded)
-        self._needs = dict(zip(found, needs, strict=True))
+        # The setup cell always runs, as does whatever else has no entry here.
+        cells = self._program.cells
+        pairs = zip(found, needs, strict=True)
+        self._needs = {place: need for place, need in pairs if cells[place[0]].role != "setup"}
 
     def _run_source(self, source: str, label: str) -> None:
         file = f"{CELL_PREFIX}{label}>"
@@ -85,20 +89,22 @@ class CellRunner:
     def _attempt(self, key: str, action: Callable[..., None], *arguments: Any) -> None:
         place, omit = (self._index, key), self._omissions
         needs = self._needs.get(place, list(self._program.graded)) if omit else None
+        if omit and place in omit.cell_ends:
+            self._new_names_only = True
         if omit and not needs and (omit.experiments or place in omit.slow):
             self._has_omitted = True
             return
         self._report(wire.Progress(*place, isinstance(arguments[0], IMPORTS), needs))
         if omit and (place in omit.crashed or place in omit.timed_out):
             self._has_omitted = True
-            self._new_names_only |= place in omit.crashed
             return
         try:
             action(*arguments)
         except BaseException as error:
             if needs or not self._has_omitted:  # Otherwise the omission may be its cause.
-                self._report(wire.Progress(*place, False, needs, describe(error)))
-                self._new_names_only |= not isinstance(error, _WORKED_AT_HOME)
+                ends_cell = not isinstance(error, _WORKED_AT_HOME)
+                self._report(wire.Progress(*place, False, needs, describe(error), ends_cell))
+                self._new_names_only |= ends_cell
 
     def _execute(self, statement: ast.stmt, file: str) -> None:
         module = ast.Module([statement], type_ignores=[])
@@ -113,9 +119,10 @@ class CellRunner:
         finally:
             self._overwrites.observe(statement, self._index)
         self.missing.observe(statement, None)
-        if self._role == "stub" or imports_from_library(statement):
+        is_stub = self._role == "stub" or (self._has_raise and self._is_stub(statement))
+        if is_stub or imports_from_library(statement):
             new = {n: v for n, v in self._namespace.items() if before.get(n, self) is not v}
-            (self._stubs if self._role == "stub" else self._borrowed).update(new)
+            (self._stubs if is_stub else self._borrowed).update(new)
 
     def _wanted(self, statement: ast.stmt) -> bool:
         if isinstance(statement, IMPORTS):
@@ -137,8 +144,10 @@ class CellRunner:
 
     def _is_stub(self, statement: ast.stmt) -> bool:
         """A cell with two functions may hold the stub of one beside the work on the other."""
+        if self._role == "stub" or getattr(statement, "name", "") not in self._graded:
+            return self._role == "stub"
         stubs = (node for source in self._program.stubs for node in ast.parse(source).body)
-        return self._role == "stub" or syntax.outline(statement) in map(syntax.outline, stubs)
+        return syntax.outline(statement) in map(syntax.outline, stubs)
 
     # What IPython's transformer turns magics into. Only those that hold Python have an effect.
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autograder.sandbox.syntax import DEFINITIONS, IMPORTS
+from autograder.sandbox.syntax import DEFINITIONS, IMPORTS, identifiers
 
 _MUTATORS = ("add", "append", "extend", "fill", "fit", "insert", "register", "set", "update")
 # What these change has no name of its own: the import path, the folder, any global.
@@ -30,8 +30,8 @@ def effects(statement: ast.stmt) -> Effects:
     found = Effects(set(), set(), set())
     try:
         module = symtable.symtable(ast.unparse(statement), "", "exec")
-    except (SyntaxError, RecursionError):
-        return found
+    except (SyntaxError, ValueError, RecursionError):
+        return Effects(identifiers(statement), {_ANYTHING}, set())
     later = found.deferred_writes if isinstance(statement, DEFINITIONS) else found.writes
     for table in _tables(module):
         for symbol in table.get_symbols():

@@ -57,10 +57,16 @@ def listen(report: Callable[[str], None], known: Collection[str]) -> None:
         signal.signal(signal.SIGUSR2, blocked)
 
 
+def _line(frame: FrameType) -> int:
+    """A signal often finds a frame at the jump that closes a loop, which may have no line."""
+    lines = (line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti)
+    return frame.f_lineno or [0, *lines][-1]
+
+
 def _loop_without_exit(frame: FrameType) -> str:
     """It needs no watching, and Python reports no rounds of `while True: pass`."""
     for loop in _loops_in(frame.f_code) if is_own(frame.f_code.co_filename) else ():
-        is_inside = loop.node.lineno <= frame.f_lineno <= loop.last
+        is_inside = loop.node.lineno <= _line(frame) <= loop.last
         if is_inside and not loop.iterable and not any(_exits(loop, frame)):
             return _Activation(loop, frame).place
     return ""
@@ -75,7 +81,7 @@ def _has_timeout(top: FrameType | None) -> bool:
         return False
     # A built-in that waits has no frame, but takes its timeout as an argument.
     calls = (node for node in nodes_of(top.f_code.co_filename) if isinstance(node, ast.Call))
-    here = (call for call in calls if call.lineno <= top.f_lineno <= (call.end_lineno or 0))
+    here = (call for call in calls if call.lineno <= _line(top) <= (call.end_lineno or 0))
     return any((call.args or call.keywords) and "read" not in identifiers(call) for call in here)
 
 
@@ -218,7 +224,7 @@ def _exits(loop: _Loop, frame: FrameType) -> tuple[bool, bool]:
     has_exit, yields, hidden = _own_exits(loop.node)
     can_raise = bool(identifiers(loop.node))
     for each in (each for each in stack(frame) if is_own(each.f_code.co_filename)):
-        if function := function_at(each.f_code.co_filename, each.f_lineno):
+        if function := function_at(each.f_code.co_filename, _line(each)):
             catches, counts, zips = _ways_to_stop_others(function)
             catches &= can_raise
             has_exit |= catches

@@ -66,7 +66,8 @@ class Interpreter:
 
 def describe(error: BaseException, own_files: frozenset[str] = frozenset()) -> wire.Raised:
     places = [
-        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
+        (frame.f_code.co_filename, line or 0)
+        for frame, line in traceback.walk_tb(error.__traceback__)
     ]
     try:
         message = str(error)

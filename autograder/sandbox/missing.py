@@ -25,7 +25,8 @@ class MissingPackages:
         sys.meta_path.append(self)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if path is None and name not in sys.stdlib_module_names:
+        # A part that an installed package lacks is a slip, unless it is a namespace package.
+        if not isinstance(path, list):
             self._not_found.append(name)
 
     def observe(self, statement: ast.stmt, error: BaseException | None) -> None:
@@ -82,7 +83,9 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
 
 
 def _own_line(error: BaseException) -> str:
-    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    places = [
+        (f.f_code.co_filename, line or 0) for f, line in traceback.walk_tb(error.__traceback__)
+    ]
     return next((linecache.getline(*at).strip() for at in reversed(places) if is_own(at[0])), "")
 
 

@@ -22,7 +22,7 @@ from autograder.sandbox.watchdog import MAX_WRITTEN_BYTES, Task, Verdict, Watchd
 from autograder.settings import Limits
 
 # In multiples of `cpu_seconds`. The promise is 15; the rest is for starting and clearing up.
-_SUBMISSION_FACTOR = 13.5
+_SUBMISSION_FACTOR = 13
 _EXPERIMENTS_FACTOR = 3
 _IMPORT_FACTOR = 5
 _KEPT_SHARE = 0.6
@@ -222,6 +222,8 @@ class Session:
         doubt = Doubt.SLOW_STATEMENT if self._place in self.omissions.timed_out else None
         if self._place in self.omissions.crashed:
             doubt = self._memory_doubt()
+        if step.ends_cell:
+            self.omissions.cell_ends.add(self._place)
         if step.raised:
             self.cell_problems.setdefault(step.cell, step.raised)
             if step.raised.kind.endswith("MemoryError"):
@@ -236,7 +238,11 @@ class Session:
         if verdict in (Verdict.EXPERIMENTS, Verdict.DEADLINE):
             omissions.experiments = True
             return
-        (omissions.timed_out if verdict is Verdict.TIME else omissions.crashed).add(self._place)
+        if verdict is Verdict.TIME:
+            omissions.timed_out.add(self._place)
+        else:
+            omissions.crashed.add(self._place)
+            omissions.cell_ends.add(self._place)
         fatal = len(omissions.timed_out) + len(omissions.crashed)
         omissions.experiments |= fatal >= _MAX_FATAL_STATEMENTS
         if self._place[1]:

@@ -1,6 +1,7 @@
 """The syntax trees of the student's own code, by the file name that its frames carry."""
 
 import ast
+import copy
 import linecache
 import os
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from types import FrameType
 CELL_PREFIX = "<your "
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+_HOME = os.environ.get("HOME", "") + os.sep
 
 cell_statements: dict[str, list[ast.stmt]] = {}
 """Filled as cells are parsed, because a cell with magics is not plain Python."""
@@ -18,7 +20,7 @@ course_files: set[str] = set()
 
 def is_own(file: str) -> bool:
     """In a child: whether it is a cell, or lies in the scratch folder, which is its home."""
-    in_scratch = file.startswith(os.environ["HOME"] + os.sep) and file not in course_files
+    in_scratch = file.startswith(_HOME) and file not in course_files
     return in_scratch or file.startswith(CELL_PREFIX)
 
 
@@ -45,11 +47,14 @@ def without_docstring(definition: ast.ClassDef | ast.FunctionDef) -> list[ast.st
 
 def outline(statement: ast.stmt) -> str:
     """Equal for two statements that differ only in layout, comments and docstrings."""
-    copy = ast.parse(ast.unparse(statement))
-    for node in ast.walk(copy):
-        if isinstance(node, DEFINITIONS):
-            node.body = without_docstring(node)
-    return ast.dump(copy)
+    try:
+        bare = copy.deepcopy(statement)
+        for node in ast.walk(bare):
+            if isinstance(node, DEFINITIONS):
+                node.body = without_docstring(node)
+        return ast.dump(bare)
+    except RecursionError:
+        return ""
 
 
 def identifiers(tree: ast.AST) -> set[str]:

@@ -66,6 +66,8 @@ class Omissions(msgspec.Struct):
 
     crashed: set[Place] = set()
     timed_out: set[Place] = set()
+    cell_ends: set[Place] = set()
+    """After these, a cell may only define new names, whether they run again or not."""
     slow: set[Place] = set()
     """Left out unless an answer needs them."""
     experiments: bool = False
@@ -81,6 +83,7 @@ class Progress(msgspec.Struct, array_like=True):
     needed_by: list[str] | None = None
     """The exercises that it can affect. That is not worked out for the first load."""
     raised: Raised | None = None
+    ends_cell: bool = False
 
 
 class ReplyTooLarge(Exception):

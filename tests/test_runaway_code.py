@@ -84,6 +84,7 @@ def test_the_corpus_endless_loops_are_named(grader, sample):
     assert (result.status, result.exercises[sample.exercise].mistakes) == ("graded", ["never-ends"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -111,9 +112,17 @@ def test_slow_work_that_ends_is_held_and_not_named(impatient, code):
     assert [result.exercises[name].score for name in ("perceptron", "sgd")] == [10, 10]
 
 
+def test_a_call_past_cpu_seconds_gets_its_true_score(impatient):
+    once = """if not hasattr(time, "is_done"):
+    time.is_done, end = True, time.thread_time() + 0.9
+    for _ in range(10**9):
+        if sum(range(10**4)) and time.thread_time() > end: break"""
+    assert impatient.cell("adaline", before_fit(once)).score == 10
+
+
 @pytest.mark.slow
 def test_slow_work_gets_the_same_result_each_time(impatient):
-    idle = "step = self.eta * error\n            for _ in range(200_000): pass"
+    idle = "step = self.eta * error\n            for _ in range(2_000_000): pass"
     notebook = answered(sgd=edited("sgd", "step = self.eta * error", idle))
     first = impatient(notebook)
     assert (first.status, first.exercises["sgd"].mistakes) == ("held", [])

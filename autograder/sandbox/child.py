@@ -72,14 +72,15 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         wire.send(replies, msgspec.msgpack.encode(place))
         os._exit(0)
 
-    endless.listen(report_endless, endless_places)
+    examiner = endless.Examiner(report_endless, endless_places)
     interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files), runner.missing)
     while True:
         batch: list[bytes] = pickle.loads(wire.receive(requests))
         answers, until = [], time.process_time() + _BATCH_SECONDS
         for request in batch:
             steady.rewind()
-            answers.append(interpreter.answer(request))
+            with examiner:
+                answers.append(interpreter.answer(request))
             # Reporting back restarts the time limit, which is meant for one call.
             if time.process_time() > until or len(answers[-1]) > _BATCH_REPLY_BYTES:
                 break

@@ -1,9 +1,9 @@
-"""Examines a call whose time is up, to tell an endless loop from slow work.
+"""Examines a call that runs long, to tell an endless loop from slow work.
 
-Nothing here runs before the watchdog's signal. The child is ended afterwards, so the student's
-expressions may be evaluated freely. Only a `while` loop, or a loop over an infinite iterator, can
-be endless. It is taken to be so if it has no exit, or if one activation goes round far more often
-than its data is long while no comparison in the student's code comes closer to changing.
+Nothing here runs before the watchdog's signal. Only a `while` loop, or a loop over an infinite
+iterator, can be endless. It is taken to be so if it has no exit, or if one activation goes round
+far more often than its data is long while no comparison in the code comes closer to changing.
+Otherwise the examination ends, and the call goes on.
 """
 
 import ast
@@ -25,6 +25,7 @@ from autograder.sandbox.syntax import function_at, identifiers, is_own, nodes_of
 
 _SAMPLES, _SAMPLE_SECONDS = 16, 0.015
 _ROUNDS_IF_CERTAIN, _MIN_ROUNDS, _ROUNDS_PER_ITEM = 3, 200, 5
+_QUIET_SECONDS, _MAX_SECONDS = 0.25, 2
 _FOR_EVER_SECONDS = 3600
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _EXITS = (ast.Break, ast.Return, ast.Raise, ast.Assert)
@@ -35,26 +36,51 @@ _HIDDEN_COUNTS = {"next", "send", "islice", "takewhile", "StopIteration", "Index
 Tracer = Callable[[FrameType, str, Any], Any]
 
 
-def listen(report: Callable[[str], None], known: Collection[str]) -> None:
-    """`report` gets the place of an endless loop or wait. `known` holds those shown before."""
+_unsafe_evaluations: set[ast.expr] = set()
+"""Expressions that were evaluated here, and whose calls may have changed the student's data."""
 
-    def busy(_: int, frame: FrameType | None) -> None:
-        examination = _Examination(report, known)
+
+class Examiner:
+    """Enter it for each call. `report` ends the child."""
+
+    def __init__(self, report: Callable[[str], None], known: Collection[str]) -> None:
+        """`report` gets the place of an endless loop or wait, or "" if examining the call may have
+        changed its result. `known` holds the places that were reported before."""
+        self._report, self._known = report, known
+        self._is_calling = False
+        self._examination: _Examination | None = None
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, self._on_signal)
+            signal.signal(signal.SIGUSR2, self._on_signal)
+
+    def __enter__(self) -> None:
+        self._is_calling = True
+
+    def __exit__(self, *_: object) -> None:
+        self._is_calling = False
+        if self._examination:
+            self._examination.end()
+            if _unsafe_evaluations:
+                self._report("")
+
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        try:
+            if self._is_calling:
+                self._examine(frame, is_blocked=number == signal.SIGUSR2)
+        except Exception:  # It must not surface as the student's.
+            self._report("")
+
+    def _examine(self, frame: FrameType | None, is_blocked: bool) -> None:
+        if is_blocked and not any(map(_has_timeout, (frame, *sys._current_frames().values()))):
+            self._report("a wait")
+        if self._examination and not self._examination.is_over:
+            return
+        self._examination = _Examination(self._report, self._known)
         for each in stack(frame):
             if place := _loop_without_exit(each):
-                report(place)
-            each.f_trace = examination.enter(each)
-        sys.settrace(examination.enter)
-
-    def blocked(number: int, frame: FrameType | None) -> None:
-        if any(map(_has_timeout, (frame, *sys._current_frames().values()))):
-            busy(number, frame)
-        else:
-            report("a wait")
-
-    if hasattr(signal, "SIGUSR1"):
-        signal.signal(signal.SIGUSR1, busy)
-        signal.signal(signal.SIGUSR2, blocked)
+                self._report(place)
+            each.f_trace = self._examination.tracer(each)
+        sys.settrace(self._examination.enter)
 
 
 def _line(frame: FrameType) -> int:
@@ -111,32 +137,57 @@ class _Examination:
     def __init__(self, report: Callable[[str], None], known: Collection[str]) -> None:
         self._report, self._known = report, known
         self._sampling: set[_Activation] = set()
+        self._started = self._last_sample = time.process_time()
+        self._events = 0
+        self.is_over = False
+
+    def end(self) -> None:
+        self.is_over = True
+        sys.settrace(None)
 
     def enter(self, frame: FrameType, *_: object) -> Tracer | None:
-        file = frame.f_code.co_filename
-        if frame.f_trace or not is_own(file):  # A generator that resumes keeps its tracer.
-            return frame.f_trace
-        loops, tests = _loops_in(frame.f_code), _tests_in(file)
+        try:
+            return frame.f_trace or self.tracer(frame)  # A generator that resumes keeps its own.
+        except Exception:
+            self._report("")
+            raise
+
+    def tracer(self, frame: FrameType) -> Tracer | None:
+        if not is_own(frame.f_code.co_filename):
+            return None
         active: dict[_Loop, _Activation | None] = {}
 
-        def trace(frame: FrameType, event: str, _: object) -> Tracer:
-            if event != "line":
-                return trace
-            line = frame.f_lineno
-            for loop in loops:
-                if not loop.node.lineno <= line <= loop.last:
-                    active.pop(loop, None)
-                elif loop.body_start in (frame.f_lasti, None):
-                    if loop not in active:
-                        unbounded = not loop.iterable or _is_infinite(loop.iterable, frame)
-                        active[loop] = _Activation(loop, frame) if unbounded else None
-                    if activation := active[loop]:
-                        self._count_round(activation, frame)
-            for test in tests.get(line, ()):
-                self._measure(test, frame)
+        def trace(frame: FrameType, event: str, _: object) -> Tracer | None:
+            try:
+                if self.is_over:  # Left on a generator by an earlier examination.
+                    del frame.f_trace
+                    return None
+                if event == "line":
+                    self._on_line(frame, active)
+            except Exception:
+                self._report("")
             return trace
 
         return trace
+
+    def _on_line(self, frame: FrameType, active: dict[_Loop, _Activation | None]) -> None:
+        line = frame.f_lineno
+        for loop in _loops_in(frame.f_code):
+            if not loop.node.lineno <= line <= loop.last:
+                active.pop(loop, None)
+            elif loop.body_start in (frame.f_lasti, None):
+                if loop not in active:
+                    unbounded = not loop.iterable or _is_infinite(loop.iterable, frame)
+                    active[loop] = _Activation(loop, frame) if unbounded else None
+                if activation := active[loop]:
+                    self._count_round(activation, frame)
+        for test in _tests_in(frame.f_code.co_filename).get(line, ()):
+            self._measure(test, frame)
+        self._events += 1
+        if self._events % 100 == 0:
+            until = min(self._last_sample + _QUIET_SECONDS, self._started + _MAX_SECONDS)
+            if time.process_time() > until:
+                self.end()
 
     def _measure(self, test: ast.expr, frame: FrameType) -> None:
         for activation in self._sampling:
@@ -155,7 +206,7 @@ class _Examination:
             return
         if (now := time.process_time()) < activation.sampled_at + _SAMPLE_SECONDS:
             return
-        activation.sampled_at = now
+        activation.sampled_at = self._last_sample = now
         activation.samples += 1
         activation.measured.clear()
         self._sampling.add(activation)
@@ -165,8 +216,7 @@ class _Examination:
             before = activation.lengths
             steady = (n for key, n in _lengths(frame).items() if n <= before.get(key, 0))
             if any(map(_is_closing, activation.gaps.values())):
-                activation.rounds = activation.samples = 0
-                activation.gaps.clear()
+                self.end()
             elif activation.rounds > _MIN_ROUNDS + _ROUNDS_PER_ITEM * max(steady, default=0):
                 self._report(activation.place)
 
@@ -263,6 +313,9 @@ def _ways_to_stop_others(function: ast.FunctionDef) -> tuple[bool, bool, bool]:
 
 @cache
 def _compiled(node: ast.expr) -> Any:
+    calls = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
+    if any(getattr(function, "id", "") not in ("len", "abs") for function in calls):
+        _unsafe_evaluations.add(node)
     return compile(ast.Expression(node), "<examined>", "eval")
 
 

@@ -111,8 +111,10 @@ class Session:
         stops = self._stops[exercise]
         if probe in stops or len(stops) >= _MAX_STOPS_PER_EXERCISE:
             raise (stops.get(probe) or next(iter(stops.values()))).with_traceback(None)
+        # After one endless loop the next is likely, so it is examined sooner.
+        seconds = self._limits.cpu_seconds / (4 if exercise in self._looping else 1)
         try:
-            return self._exchange(exercise, [request])[0]
+            return self._exchange(exercise, [request], Task(seconds, is_examined=True))[0]
         except Stopped as stop:
             self._record(exercise, probe, stop)
             raise
@@ -124,7 +126,8 @@ class Session:
             self._process = self._process or self._load()
             until = min(self._watchdog.spent + self._limits.cpu_seconds, self._watchdog.deadline)
             while len(replies) < len(requests) and self._watchdog.spent < until:
-                replies += self._exchange(exercise, requests[len(replies) :])
+                task = Task(self._limits.cpu_seconds / 4)
+                replies += self._exchange(exercise, requests[len(replies) :], task)
                 # Running out of memory is slow, and would happen again for each request.
                 if self._received[exercise] > wire.MAX_REPLY_BYTES or b"MemoryError" in replies[-1]:
                     break
@@ -146,10 +149,9 @@ class Session:
     def _memory_doubt(self) -> Doubt | None:
         return Doubt.MEMORY if self._has_less_memory else None
 
-    def _exchange(self, exercise: str, requests: list[bytes]) -> list[bytes]:
-        process, seconds = self._process or self._load(), self._limits.cpu_seconds
-        # After one endless loop the next is likely, so it is examined sooner.
-        self._begin(Task(seconds / 4 if exercise in self._looping else seconds, seconds))
+    def _exchange(self, exercise: str, requests: list[bytes], task: Task) -> list[bytes]:
+        process = self._process or self._load()
+        self._begin(task)
         try:
             wire.send(process.requests, pickle.dumps(requests))
             message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
@@ -157,8 +159,10 @@ class Session:
         except _BROKEN as error:
             raise self._stopped(self._watchdog.finish(), error) from None
         verdict = self._watchdog.finish()
-        if isinstance(replies, str) and verdict is Verdict.TIME:
+        if isinstance(replies, str) and task.examinations:
             self._end_child()
+            if not replies:
+                raise Stopped(_TIME_UP, doubt=Doubt.SLOW)
             self._endless_places.add(replies[:1000])
             self._looping.add(exercise)
             raise Stopped(_TIME_UP, is_endless=True)
@@ -214,7 +218,9 @@ class Session:
             self._place = (step.cell, step.statement[:200])
             self._note(step)
             is_experiment = not (step.needed_by or step.importing)
-            task = Task(seconds * (_IMPORT_FACTOR if step.importing else 1), 0, is_experiment)
+            task = Task(
+                seconds * (_IMPORT_FACTOR if step.importing else 1), is_experiment=is_experiment
+            )
             self._begin(task)
         raise EOFError
 

@@ -8,7 +8,7 @@ import os
 import signal
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 
 import psutil
@@ -34,13 +34,14 @@ class Task:
     """One wait for the child. It is timed from its first poll, so quick ones cost nothing."""
 
     seconds: float
-    examination_seconds: float = 0
-    """How long the child then gets to show that it is in an endless loop."""
+    is_examined: bool = False
+    """Past `seconds`, and at each doubling, the child looks for an endless loop and may go on."""
+    examinations: int = 0
     is_experiment: bool = False
     used: float = 0
     blocked: float = 0
     """For how long the child has not run at all."""
-    started: float = field(default_factory=time.monotonic)
+    started: float = 0
 
 
 class Watchdog:
@@ -82,10 +83,10 @@ class Watchdog:
     def begin(self, task: Task) -> None:
         with self._lock:
             if not self._verdict:  # Otherwise the child is being ended, and `finish` says why.
-                self._task = task
+                self._task, task.started = task, time.monotonic()
 
     def finish(self) -> Verdict | None:
-        """Why the child was signalled or ended, if it was."""
+        """Why the child was ended, if it was."""
         with self._lock:
             verdict, self._verdict, self._task = self._verdict, None, None
             return verdict
@@ -126,23 +127,23 @@ class Watchdog:
         task.used += step * is_timed
         self.experiment_seconds -= cost * task.is_experiment
         if verdict := self._overrun(child, task):
-            self._verdict, self._task = self._verdict or verdict, None
+            self._verdict, self._task = verdict, None
             _kill(child)
-        elif task.used > task.seconds and not self._verdict:
-            self._verdict = Verdict.TIME
+        elif task.used > task.seconds * 2**task.examinations:
+            task.examinations += 1
             is_blocked = task.blocked > task.seconds / 2
             _signal(child, signal.SIGUSR2 if is_blocked else signal.SIGUSR1)
 
     def _overrun(self, child: psutil.Process, task: Task) -> Verdict | None:
         if _written_bytes(child) > MAX_WRITTEN_BYTES:
             return Verdict.DISK
-        if task.used > task.seconds + task.examination_seconds * hasattr(signal, "SIGUSR1"):
+        if task.used > task.seconds and not (task.is_examined and hasattr(signal, "SIGUSR1")):
             return Verdict.TIME
         if self.spent > self.deadline:
             return Verdict.DEADLINE
         if task.is_experiment and self.experiment_seconds <= 0:
             return Verdict.EXPERIMENTS
-        if time.monotonic() - task.started > _WALL_CLOCK_FACTOR * task.seconds:
+        if time.monotonic() - task.started > _WALL_CLOCK_FACTOR * max(task.seconds, task.used):
             # Only Linux tells a blocked process from one that waits for a CPU.
             return Verdict.STARVED if psutil.LINUX else Verdict.TIME
         return None

@@ -56,7 +56,7 @@ def slow_load_then_crashes(limit):
 def busy_threads(limit):
     work = "def work():\n    while True: hashlib.sha1(bytes(10**7))"
     start = "workers = [threading.Thread(target=work).start() for _ in range(3)]"
-    return notebook("workers; burn(0.02)", [work, start])
+    return notebook("workers; burn(0.1)", [work, start])
 
 
 @hostile

@@ -92,6 +92,12 @@ def answer_above_a_stub_with_a_line_added(notebook, cells):
 
 
 @damaged
+def answer_in_a_new_cell_above_the_stub(notebook, cells):
+    cell(notebook, "adaline")["source"] = cell(blank(), "adaline")["source"]
+    cells.insert(cells.index(cell(notebook, "adaline")), code_cell(solution("adaline")))
+
+
+@damaged
 def answer_split(notebook, cells):
     first = cell(notebook, "adaline")
     second = copy.deepcopy(first) | {

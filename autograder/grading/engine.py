@@ -139,9 +139,13 @@ class Engine:
         ]
         notes = holds + answers.notes + _cell_notes(answers, session)
         if holds:
-            return Result(Status.HELD, None, self._max_score, exercises, notes, self._digests(answers))
+            return Result(
+                Status.HELD, None, self._max_score, exercises, notes, self._digests(answers)
+            )
         score = round(sum(exercise.score for exercise in exercises.values()), 6)
-        return Result(Status.GRADED, score, self._max_score, exercises, notes, self._digests(answers))
+        return Result(
+            Status.GRADED, score, self._max_score, exercises, notes, self._digests(answers)
+        )
 
     def _grade_exercise(
         self, judge: Judge, hold: Hold | None, answers: Answers, session: Session, explain: bool

@@ -12,6 +12,7 @@ from autograder.grading.mismatch import Mismatch
 from autograder.grading.rubric import Check
 from autograder.grading.subject import ReferenceFailed, StudentError, Subject
 from autograder.grading.work import Work
+from autograder.sandbox import wire
 from autograder.sandbox.launcher import SandboxFailure
 from autograder.sandbox.session import Stopped
 
@@ -53,12 +54,24 @@ class Trial(NamedTuple):
             for got, expected in zip(work._replies, right._replies, strict=False):
                 if _outline(got) != _outline(expected):
                     return Mismatch(f"Expected {_outline(expected)}, but got {_outline(got)}.")
+            # Not only this test's replies: `work.once` shares those of earlier tests.
+            decode = wire.reply_decoder(lambda _: None).decode
+            replies = (decode(reply).value for reply in self.subject.memory.values())
+            if isinstance(error, ArithmeticError | ValueError) and any(map(_is_extreme, replies)):
+                return Mismatch("Your code gives NaN, infinity or huge numbers.")
         raise error
 
 
 def _call(check: Check, work: Work) -> None:
     fixed = copy.deepcopy(check.fixed) if check.fixed else {}
     check.body(work=work, **fixed, **check.drawn)
+
+
+def _is_extreme(value: Any) -> bool:
+    """Whether it holds NaN, infinity, or a number whose square overflows."""
+    if isinstance(value, list | dict):
+        return any(map(_is_extreme, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float | np.ndarray) and not np.all(np.abs(value) < np.float64(1e150))
 
 
 def _outline(value: Any) -> str:

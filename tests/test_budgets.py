@@ -38,6 +38,8 @@ def test_a_submission_costs_at_most_fifteen_times_cpu_seconds(pristine_course, n
     if name == "endless_everywhere":
         assert result.status == "graded"
         assert [each.mistakes for each in result.exercises.values()] == [["never-ends"]] * 3
+    elif name == "kernel_time":
+        assert "10,000 files" in result.exercises["perceptron"].faults[0].message
     else:
         assert result.status == "held"
 

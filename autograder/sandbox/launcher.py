@@ -59,7 +59,7 @@ class Launcher:
     """`imports` are loaded, from the libraries or from `files`, before any student code arrives."""
 
     def __init__(self, imports: list[str], files: Files, secrets: list[Path]) -> None:
-        self._scratch = Path(tempfile.mkdtemp(prefix="autograder-scratch-")).resolve()
+        self.scratch = Path(tempfile.mkdtemp(prefix="autograder-scratch-")).resolve()
         self._plan = {
             "imports": imports,
             "files": files,
@@ -76,7 +76,7 @@ class Launcher:
                 self._execute(pass_fds=[theirs.fileno()])
 
     def _execute(self, pass_fds: list[int]) -> Process:
-        folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self._scratch))
+        folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.scratch))
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         fonts = platformdirs.user_cache_path("perceptron-autograder") / "matplotlib"
         libraries = [path for path in sys.path if path and _holds_libraries(Path(path))]
@@ -86,7 +86,7 @@ class Launcher:
             [sys.executable, "-P", "-c", _BOOT, *libraries, str(PACKAGE.parent)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            cwd=self._scratch,
+            cwd=self.scratch,
             env={**_ENVIRONMENT, **folders, **inherited, "MPLCONFIGDIR": str(fonts)},
             pass_fds=[*pass_fds, *detours.values()],
             start_new_session=True,  # It outlives a killed grader just long enough to clean up.
@@ -133,7 +133,7 @@ class Launcher:
             for stream in (process.requests, process.replies):
                 with contextlib.suppress(OSError):
                     stream.close()
-        empty_folder(self._scratch)
+        empty_folder(self.scratch)
         return status, milliseconds / 1000
 
     def close(self) -> None:
@@ -141,7 +141,7 @@ class Launcher:
             self._control.close()
             self._zygote.kill()
             self._zygote.communicate()
-        remove_folder(self._scratch)
+        remove_folder(self.scratch)
 
 
 def _holds_libraries(folder: Path) -> bool:

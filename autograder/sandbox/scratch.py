@@ -1,9 +1,23 @@
 """Clears away whatever student code left in its scratch folder."""
 
+import contextlib
 import os
 import shutil
 import subprocess
 from pathlib import Path
+
+
+def holds_more_than(folder: Path, entries: int) -> bool:
+    """It stops counting there, and leaves out what it cannot list."""
+    pending = [str(folder)]
+    while pending:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as listing:
+            for entry in listing:
+                if (entries := entries - 1) < 0:
+                    return True
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+    return False
 
 
 def empty_folder(folder: Path) -> None:

@@ -18,7 +18,7 @@ import psutil
 
 from autograder.sandbox import memory, wire
 from autograder.sandbox.launcher import Launcher, Process, SandboxFailure
-from autograder.sandbox.watchdog import MAX_WRITTEN_BYTES, Task, Verdict, Watchdog
+from autograder.sandbox.watchdog import MAX_FILES, MAX_WRITTEN_BYTES, Task, Verdict, Watchdog
 from autograder.settings import Limits
 
 # In multiples of `cpu_seconds`. The promise is 15; the rest is for starting and clearing up.
@@ -66,7 +66,9 @@ class Session:
         self.omissions = wire.Omissions()
         self._launcher, self._limits, self._program = launcher, limits, program
         self._budget = _SUBMISSION_FACTOR * limits.cpu_seconds
-        self._watchdog = Watchdog(_EXPERIMENTS_FACTOR * limits.cpu_seconds, started)
+        self._watchdog = Watchdog(
+            _EXPERIMENTS_FACTOR * limits.cpu_seconds, started, launcher.scratch
+        )
         self._watchdog.deadline = self._budget
         self._process: Process | None = None
         self._is_first_load = True
@@ -285,6 +287,8 @@ class Session:
             raise SandboxFailure("The machine is too busy to run student code. Grade again.")
         if verdict is Verdict.DISK:
             return Stopped(f"wrote more than {MAX_WRITTEN_BYTES // 2**20} MB")
+        if verdict is Verdict.FILES:
+            return Stopped(f"made more than {MAX_FILES:,} files")
         if verdict:
             return Stopped(_TIME_UP, doubt=Doubt.SLOW)
         if isinstance(error, wire.ReplyTooLarge):

@@ -10,10 +10,15 @@ import threading
 import time
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 
 import psutil
 
+from autograder.sandbox.scratch import holds_more_than
+
 MAX_WRITTEN_BYTES = 512 * 2**20
+# Removing files costs more than making them. They are counted as the kernel's time grows.
+MAX_FILES, _KERNEL_SECONDS_PER_COUNT = 10_000, 0.2
 _POLL_SECONDS = 0.05
 _WALL_CLOCK_FACTOR = 100
 # What the kernel spends, mostly on fresh memory, varies severalfold with the state of the machine.
@@ -26,6 +31,7 @@ class Verdict(Enum):
     DEADLINE = auto()
     EXPERIMENTS = auto()
     DISK = auto()
+    FILES = auto()
     STARVED = auto()
 
 
@@ -45,14 +51,15 @@ class Task:
 
 
 class Watchdog:
-    def __init__(self, experiment_seconds: float, started: float) -> None:
+    def __init__(self, experiment_seconds: float, started: float, scratch: Path) -> None:
         """`started` is this process's CPU time when it took up the submission."""
         self.deadline = float("inf")
         """The value of `spent` at which a task is ended, whatever its own limit."""
         self.experiment_seconds = experiment_seconds
         """What is left of them."""
         self.failure: BaseException | None = None
-        self._settled = -started
+        self._settled, self._scratch = -started, scratch
+        self._kernel_at_count = 0.0
         self._task: Task | None = None
         self._verdict: Verdict | None = None
         self._child: psutil.Process | None = None
@@ -67,6 +74,7 @@ class Watchdog:
     def attach(self, child: psutil.Process) -> None:
         with self._lock:
             self._child, self._user, self._kernel = child, 0.0, 0.0
+            self._kernel_at_count = 0.0
 
     def detach(self) -> float:
         """Returns the child's CPU time as last seen. Pass that, or a later reading, to `charge`."""
@@ -92,8 +100,7 @@ class Watchdog:
             return verdict
 
     def _total(self) -> None:
-        # What a live child built in the kernel, files and memory, costs as much again to clear.
-        self.spent = self._settled + time.process_time() + self._user + 2 * self._kernel
+        self.spent = self._settled + time.process_time() + self._user + self._kernel
 
     def _watch(self) -> None:
         try:
@@ -137,6 +144,10 @@ class Watchdog:
     def _overrun(self, child: psutil.Process, task: Task) -> Verdict | None:
         if _written_bytes(child) > MAX_WRITTEN_BYTES:
             return Verdict.DISK
+        if self._kernel > self._kernel_at_count + _KERNEL_SECONDS_PER_COUNT:
+            self._kernel_at_count = self._kernel
+            if holds_more_than(self._scratch, MAX_FILES):
+                return Verdict.FILES
         if task.used > task.seconds and not (task.is_examined and hasattr(signal, "SIGUSR1")):
             return Verdict.TIME
         if self.spent > self.deadline:

@@ -22,6 +22,7 @@ test: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy autograder hatch_build.py
 	for folder in source/*/; do $(BIN)/mypy $$folder || exit 1; done
 

@@ -15,9 +15,3 @@ def require_format(found: object, known: int, what: str) -> None:
             f"{what} has format {found}, but this release reads format {known}. "
             "Upgrade perceptron-autograder."
         )
-
-
-def named(students: list[str], most: int = 10) -> str:
-    """For a message that may concern a whole class."""
-    more = f" and {len(students) - most} more" if len(students) > most else ""
-    return ", ".join(students[:most]) + more

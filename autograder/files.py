@@ -1,9 +1,13 @@
 """File plumbing that several packages need."""
 
+import csv
 import hashlib
+import io
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import stat
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 Files = dict[str, bytes]
@@ -39,6 +43,28 @@ def write_atomically(path: Path, content: bytes) -> None:
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def write_zip(
+    path: Path, files: Iterable[tuple[str, bytes]], executable: Collection[str] = ()
+) -> Path:
+    """No dates go in, so the same files give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files:
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix: unzip ignores the modes of other systems.
+            member.external_attr = (stat.S_IFREG | (0o755 if name in executable else 0o644)) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    write_atomically(path, content.getvalue())
+    return path
+
+
+def write_table(path: Path, table: Iterable[Iterable[object]]) -> None:
+    """As CSV, cell for cell."""
+    text = io.StringIO()
+    csv.writer(text).writerows(table)
+    write_atomically(path, text.getvalue().encode())
 
 
 def digest(*parts: str | bytes) -> str:

@@ -16,6 +16,8 @@ from autograder.files import Files, read_tree
 
 PACKAGE = Path(__file__).resolve().parent
 CASES_FILE = "cases.json"
+LAST_BUILT = ".last-built"
+"""In a worker's copy of a course: the solutions edited since the last build, as they were."""
 NBGRADER_CONFIG = "nbgrader_config.py"
 _FIXED_LAYOUT = {
     "source_directory": "source",
@@ -141,6 +143,22 @@ class Assignment:
 
     def replaced(self, student: str) -> Path:
         return self.course.root / "replaced" / student / self.name
+
+    def feedback_page(self, student: str) -> Path:
+        return self.feedback(student) / f"{self.name}.html"
+
+    @property
+    def report_page(self) -> Path:
+        return self.course.root / "reports" / f"{self.name}.html"
+
+    def outbox(self, ending: str) -> Path:
+        """A file to upload."""
+        return self.course.root / "outbox" / f"{self.name}{ending}"
+
+    def answer_files(self) -> list[Path]:
+        """The files among the solutions that are answer cells, rather than lists of mistakes."""
+        paths = sorted(self.solutions.glob("*.py"))
+        return [path for path in paths if b"BEGIN SOLUTION" in path.read_bytes()]
 
     def solution_text(self, exercise: str) -> str:
         path = self.solutions / f"{exercise}.py"

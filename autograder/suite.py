@@ -1,11 +1,12 @@
 """Everything that a hidden suite, or a solution's `variations.py`, imports from the kit."""
 
-from autograder.grading.marks import part_of, points
-from autograder.grading.mismatch import Mismatch, close, expect_close, show, show_apart
-from autograder.grading.results import Plot, Series, Table
-from autograder.grading.subject import StudentError
-from autograder.grading.variations import Convention, Mistake, after, before
-from autograder.grading.work import Work
+from autograder.diagnosis.edits import after, before
+from autograder.diagnosis.variations import Convention, Mistake
+from autograder.diagnosis.work import Work
+from autograder.harness.assertions import Mismatch, close, expect_close, show, show_apart
+from autograder.harness.code_under_test import StudentError
+from autograder.harness.decorators import part_of, points
+from autograder.results import Plot, Series, Table
 
 __all__ = [
     "Convention",

@@ -4,7 +4,7 @@ import base64
 import json
 import random
 
-from autograder.course.crew import Options, start_workers
+from autograder.workers.start import Options, start_workers
 
 from support import corpus, notebooks
 
@@ -42,6 +42,6 @@ def _neurons(size):
 
 
 def _from_variations(assignment, size):
-    with start_workers(assignment, Options(), 1) as crew:
-        made = crew.workers.call("autograder.grading.synthetic:notebooks", size, 3)
+    with start_workers(assignment, Options(), 1) as pool:
+        made = pool.synthetic_class(size, wrong_one_in=3)
     return map(json.loads, made)

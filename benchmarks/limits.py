@@ -7,8 +7,8 @@ import sys
 
 import psutil
 
-from autograder.course.crew import Options, start_workers
 from autograder.layout import Course
+from autograder.workers.start import Options, start_workers
 
 from support import ROOT
 from support.grading import Grader
@@ -16,10 +16,10 @@ from support.hostile import HOSTILE, cpu_seconds
 
 
 def main(names):
-    with start_workers(Course(ROOT).assignment("neurons"), Options(), 1) as crew:
+    with start_workers(Course(ROOT).assignment("neurons"), Options(), 1) as pool:
         for name in names or HOSTILE:
             before = cpu_seconds(psutil.Process())
-            result = Grader(crew.workers)(HOSTILE[name](2), explain=True)
+            result = Grader(pool)(HOSTILE[name](2), explain=True)
             seconds = cpu_seconds(psutil.Process()) - before
             scores = [f"{e.score:g}{' held' * bool(e.hold)}" for e in result.exercises.values()]
             print(f"{name:28} {seconds:5.1f} s  {', '.join(scores) or result.notes}", flush=True)

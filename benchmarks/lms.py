@@ -9,12 +9,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder.course.create import create_course
-from autograder.course.crew import Options
-from autograder.course.grade import grade_class
-from autograder.course.gradebook import open_book
-from autograder.course.recorder import Entry, Recorder
+from autograder.authoring.init_course import create_course
+from autograder.course.grade_class import grade_class
+from autograder.gradebook.book import open_book
+from autograder.gradebook.write_scores import GradedWork, Recorder
 from autograder.layout import Assignment
+from autograder.workers.start import Options
 
 from support.commands import Commands
 from support.lms import RIGHT, WORKSHEET, moodle_name, write_text, write_zip
@@ -34,7 +34,9 @@ def grade_once_for_all(assignment: Assignment) -> None:
     result = grade_class(assignment, Options(1), only=[first]).results[first]
     with open_book(assignment) as book:
         fingerprint = book.stored()[first].fingerprint or ""
-        Recorder(book).record([Entry(student, fingerprint, None, result) for student in others])
+        Recorder(book).record(
+            [GradedWork(student, fingerprint, None, result) for student in others]
+        )
     for student in others:
         assignment.autograded(student).mkdir(parents=True)
         (assignment.autograded(student) / assignment.notebook_name).hardlink_to(

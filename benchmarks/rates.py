@@ -6,10 +6,9 @@ from collections import Counter
 
 import typer
 
-from autograder.course.crew import Options, start_workers
-from autograder.grading.workers import GRADE
 from autograder.intake.upload import Upload
 from autograder.layout import Course
+from autograder.workers.start import Options, start_workers
 
 from support import ROOT, corpus
 
@@ -52,11 +51,11 @@ def main(sets: list[str] = typer.Argument(None), verbose: bool = False):  # noqa
     assignment = Course(ROOT).assignment("neurons")
     sys.path.append(str(assignment.release))
     sys.dont_write_bytecode = True
-    with start_workers(assignment, Options(), 1000) as crew:
+    with start_workers(assignment, Options(), 1000) as pool:
         for name in sets or corpus.SETS:
             samples, hits, totals = list(corpus.samples(name)), Counter(), Counter()
-            tasks = ((n, (Upload({"neurons.ipynb": s.notebook()}),)) for n, s in enumerate(samples))
-            for number, graded in crew.workers.map(GRADE, tasks):
+            tasks = ((n, Upload({"neurons.ipynb": s.notebook()})) for n, s in enumerate(samples))
+            for number, graded in pool.grade_each(tasks):
                 sample = samples[number]
                 for what, hit, total in observations(sample, graded.result):
                     hits[what] += hit

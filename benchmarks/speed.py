@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from autograder.course.create import create_course
+from autograder.authoring.init_course import create_course
 from autograder.files import write_tree
 from autograder.layout import PACKAGE
 

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from autograder.course.create import create_course
-from autograder.course.crew import Options, start_workers
-from autograder.course.register import register
+from autograder.authoring.init_course import create_course
+from autograder.gradebook.register_cells import register
 from autograder.layout import Course
+from autograder.workers.start import Options, start_workers
 
 from support import quiz
 from support.commands import Commands
@@ -48,8 +48,8 @@ def run(course):
 
 @pytest.fixture(scope="session")
 def grader(pristine_course):
-    with start_workers(Course(pristine_course).assignment("neurons"), Options(), 1) as crew:
-        yield Grader(crew.workers)
+    with start_workers(Course(pristine_course).assignment("neurons"), Options(), 1) as pool:
+        yield Grader(pool)
 
 
 @pytest.fixture(scope="session")

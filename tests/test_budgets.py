@@ -6,14 +6,15 @@ from functools import partial
 import psutil
 import pytest
 
-from autograder.course.crew import Options, start_workers
-from autograder.grading.sandboxes import Sandboxes
-from autograder.grading.subject import SandboxedSubject, Side
+from autograder.harness.code_under_test import StudentCode
+from autograder.harness.proxy import Side
 from autograder.layout import Course
-from autograder.sandbox import memory, watchdog, wire
+from autograder.sandbox import memory, protocol, watchdog
 from autograder.sandbox.launcher import SandboxFailure
-from autograder.sandbox.session import Doubt, Stopped
+from autograder.sandbox.pool import SandboxPool
+from autograder.sandbox.session import Stopped, Uncertainty
 from autograder.settings import AssignmentSettings, Limits, Settings
+from autograder.workers.start import Options, start_workers
 
 from support.grading import Grader
 from support.hostile import HOSTILE, cpu_seconds
@@ -31,9 +32,9 @@ def neurons(root, **limits):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_submission_costs_at_most_fifteen_times_cpu_seconds(pristine_course, name):
-    with start_workers(neurons(pristine_course, cpu_seconds=0.6), Options(), 1) as crew:
+    with start_workers(neurons(pristine_course, cpu_seconds=0.6), Options(), 1) as pool:
         before = cpu_seconds(psutil.Process())
-        result = Grader(crew.workers)(HOSTILE[name](0.6), explain=True)
+        result = Grader(pool)(HOSTILE[name](0.6), explain=True)
         assert cpu_seconds(psutil.Process()) - before <= 15 * 0.6
     if name == "endless_everywhere":
         assert result.status == "graded"
@@ -47,13 +48,13 @@ def test_a_submission_costs_at_most_fifteen_times_cpu_seconds(pristine_course, n
 @pytest.fixture
 def call(pristine_course):
     """Runs a function's body in a session of this process, whose parts a test can then break."""
-    sandboxes = Sandboxes(neurons(pristine_course, cpu_seconds=0.3), [])
+    sandboxes = SandboxPool(neurons(pristine_course, cpu_seconds=0.3), [])
 
     def call(body):
-        cells = [wire.Cell("cell 1", f"def f():\n    {body}")]
-        program = wire.Program(cells, {"e": ["f"]}, [], {}, {})
+        cells = [protocol.ProgramCell("cell 1", f"def f():\n    {body}")]
+        program = protocol.Program(cells, {"e": ["f"]}, [], {}, {})
         with sandboxes.session(program, time.process_time()) as session:
-            return Side(SandboxedSubject(session, "e", [])).f()
+            return Side(StudentCode(session, "e", [])).f()
 
     yield call
     sandboxes.close()
@@ -108,4 +109,4 @@ def test_running_out_of_lowered_memory_is_in_doubt(call, monkeypatch, tmp_path):
     monkeypatch.setattr(memory, "affordable_mb", small)
     with pytest.raises(Stopped, match="out of memory") as lowered:
         call("bytearray(100 * 2**20)")
-    assert (full.value.doubt, lowered.value.doubt) == (None, Doubt.MEMORY)
+    assert (full.value.doubt, lowered.value.doubt) == (None, Uncertainty.MEMORY)

@@ -9,12 +9,12 @@ import tomllib
 
 import pytest
 
+from autograder.authoring.init_course import create_course
 from autograder.cli.application import app
-from autograder.course.create import create_course
 from autograder.course.exchange import run_exchange
-from autograder.course.register import open_gradebook
 from autograder.errors import CourseError
 from autograder.files import write_tree
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 from autograder.settings import read_settings
 

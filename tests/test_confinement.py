@@ -61,7 +61,7 @@ def attempts(course, victim, port, pid):
         *(f"open({str(path)!r}).read(1)" for path in paths),
         f"os.listdir({str(course)!r})",
         "os.listdir('..')",
-        "import autograder.grading.judge",
+        "import autograder.diagnosis.search",
         f"open({victim}, 'a')",
         f"open({victim} + '.new', 'w')",
         f"os.truncate({victim}, 0)",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from autograder.course.register import open_gradebook
 from autograder.files import read_tree
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import notebooks

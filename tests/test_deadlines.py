@@ -5,15 +5,15 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from autograder.course import rulings, times
-from autograder.course.crew import Options
 from autograder.course.exchange import run_exchange
 from autograder.course.finality import refresh_grades
-from autograder.course.grade import grade_class
-from autograder.course.register import open_gradebook
+from autograder.course.grade_class import grade_class
+from autograder.course.late import commands, times
 from autograder.errors import CourseError
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 from autograder.lms.collect import collect
+from autograder.workers.start import Options
 
 from support import notebooks
 from support.commands import Commands
@@ -91,8 +91,8 @@ def graded(pristine_course, tmp_path_factory):
     """Everything arrives before the first collection. Written answers get 2 points each."""
     root = shutil.copytree(pristine_course, tmp_path_factory.mktemp("late") / "course")
     neurons = Course(root).assignment("neurons")
-    rulings.set_deadline(neurons, f"{DUE}Z", "Europe/Berlin", "15m", 10)
-    rulings.extend(neurons, "extended", by="2h", new=True)
+    commands.set_deadline(neurons, f"{DUE}Z", "Europe/Berlin", "15m", 10)
+    commands.extend(neurons, "extended", by="2h", new=True)
     for student, *submission in [
         ("in-grace", "2020-03-27 12:15", RIGHT),
         ("late", LATE, RIGHT),
@@ -148,13 +148,13 @@ def test_scores_of_the_class(neurons):
 def test_the_penalty_follows_the_deadline_and_the_marks(neurons):
     mark_written(neurons, 0, "late")
     assert (scores(neurons)["late"], in_nbgrader(neurons, "late")[0]) == (27, 3)
-    rulings.set_deadline(neurons, "2020-03-26 13:00")
+    commands.set_deadline(neurons, "2020-03-26 13:00")
     assert in_nbgrader(neurons, "late")[0] == 6
     assert scores(neurons)["polished"] == 32  # Its first version is late too now.
-    rulings.set_deadline(neurons, clear=True)
+    commands.set_deadline(neurons, clear=True)
     assert in_nbgrader(neurons, "late")[0] == 0
     assert in_nbgrader(neurons, "extended")[1] is None  # nbgrader would fail on it.
-    rulings.set_deadline(neurons, f"{DUE}Z")
+    commands.set_deadline(neurons, f"{DUE}Z")
     assert (scores(neurons)["extended"], scores(neurons)["polished"]) == (40, 39.5)
     run = grade_class(neurons, Options(1))
     assert (run.redone, run.notices) == ([], {})
@@ -169,20 +169,20 @@ def test_nbgraders_own_dates_count(neurons):
 
 
 def test_an_extension_keeps_the_hour_when_the_clocks_change(neurons):
-    ruling = rulings.extend(neurons, "late", by="3d")
-    assert times.show(ruling.after["late"].due, BERLIN) == "Mon 2020-03-30 13:00 Europe/Berlin"
-    assert rulings.extend(neurons, "LATE", by="0").after["late"].score == 36
+    change = commands.extend(neurons, "late", by="3d")
+    assert times.show(change.after["late"].due, BERLIN) == "Mon 2020-03-30 13:00 Europe/Berlin"
+    assert commands.extend(neurons, "LATE", by="0").after["late"].score == 36
 
 
 def test_bad_rulings_change_nothing(neurons):
     before = scores(neurons)
     for cause, attempt in {
-        "no student": lambda: rulings.extend(neurons, "lat", by="1d"),
-        "before the due": lambda: rulings.extend(neurons, "late", until="2020-01-01 10:00"),
-        "zone's name": lambda: rulings.set_deadline(neurons, zone="EST"),
-        "time of day": lambda: rulings.set_deadline(neurons, "2020-03-01", percent_per_day=50),
-        "0 to 100": lambda: rulings.set_deadline(neurons, percent_per_day=float("nan")),
-        "0 to 2": lambda: rulings.mark_on_time_work(neurons, "reworded", ["written-xor=3"]),
+        "no student": lambda: commands.extend(neurons, "lat", by="1d"),
+        "before the due": lambda: commands.extend(neurons, "late", until="2020-01-01 10:00"),
+        "zone's name": lambda: commands.set_deadline(neurons, zone="EST"),
+        "time of day": lambda: commands.set_deadline(neurons, "2020-03-01", percent_per_day=50),
+        "0 to 100": lambda: commands.set_deadline(neurons, percent_per_day=float("nan")),
+        "0 to 2": lambda: commands.mark_on_time_work(neurons, "reworded", ["written-xor=3"]),
     }.items():
         with pytest.raises(CourseError, match=cause):
             attempt()
@@ -208,12 +208,12 @@ def test_a_marked_grade_survives_worse_and_unreadable_late_work(neurons):
 
 def test_a_date_needs_a_zone(course):
     with pytest.raises(CourseError, match="no time zone"):
-        rulings.set_deadline(Course(course).assignment("neurons"), DUE)
+        commands.set_deadline(Course(course).assignment("neurons"), DUE)
 
 
 def test_canvas_marks_lateness_without_a_time(course, run, tmp_path):
     neurons = Course(course).assignment("neurons")
-    rulings.set_deadline(neurons, DUE, "UTC", percent_per_day=10)
+    commands.set_deadline(neurons, DUE, "UTC", percent_per_day=10)
     first = {"a_1_10_n.ipynb": WRONG, "b_2_11_n.ipynb": RIGHT, "c_LATE_3_12_n.ipynb": RIGHT}
     second = {"a_LATE_1_20_n-1.ipynb": RIGHT, "b_LATE_2_21_n-1.ipynb": RIGHT}
     for entries in (first, second):
@@ -222,13 +222,13 @@ def test_canvas_marks_lateness_without_a_time(course, run, tmp_path):
     mark_written(neurons)
     assert scores(neurons) == {"a-1": None, "b-2": 40, "c-3": None}
     assert "2 day(s) late" in run("handed-in", "neurons", "c-3", "2020-03-28 13:00").stdout
-    rulings.set_hand_in_time(neurons, "a-1", LATE)
+    commands.set_hand_in_time(neurons, "a-1", LATE)
     assert scores(neurons) == {"a-1": 39.5, "b-2": 40, "c-3": 32}
 
 
 def test_a_worksheets_time_goes_to_the_work_that_it_describes(course, tmp_path):
     neurons = Course(course).assignment("neurons")
-    rulings.set_deadline(neurons, "2020-03-05 23:59", "Asia/Tokyo", percent_per_day=10)
+    commands.set_deadline(neurons, "2020-03-05 23:59", "Asia/Tokyo", percent_per_day=10)
     old = write_text(tmp_path / "old.csv", WORKSHEET)
     new = write_text(tmp_path / "new.csv", WORKSHEET.replace("Thu, 5", "Fri, 6"))
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from autograder.course.finality import read_grades
-from autograder.course.register import open_gradebook
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import ROOT, corpus, notebooks

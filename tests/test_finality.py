@@ -8,20 +8,20 @@ import zipfile
 
 import pytest
 
-from autograder.course import rulings
-from autograder.course.build import build
-from autograder.course.crew import Options
+from autograder.authoring.build import build
 from autograder.course.exchange import run_exchange
 from autograder.course.finality import read_grades
-from autograder.course.grade import grade_class
+from autograder.course.grade_class import grade_class
+from autograder.course.late import commands
 from autograder.course.settle import Answer, settle
 from autograder.errors import CourseError
 from autograder.files import read_tree
-from autograder.intake import limits
+from autograder.intake import size_limits
 from autograder.lms.collect import collect
 from autograder.lms.outbox import pack_feedback
-from autograder.reports.feedback import write_feedback
-from autograder.reports.overview import write_report
+from autograder.reports.class_report import write_report
+from autograder.reports.feedback_page import write_feedback
+from autograder.workers.start import Options
 
 from support import quiz
 from support.exchange import into_exchange
@@ -204,7 +204,7 @@ def test_work_that_is_gone_has_no_score_and_keeps_its_marks(course):
 def test_work_that_is_too_large_to_collect_is_on_record(course):
     for student in ("a", "new"):
         folder = hand_in(course, student, LATE)
-        for number in range(limits.MAX_FILES):
+        for number in range(size_limits.MAX_FILES):
             (folder / f"{number}.txt").touch()
     collect_exchange(course)
     assert [grade(course).results[student].status for student in ("a", "new")] == ["unreadable"] * 2
@@ -252,7 +252,7 @@ def test_a_stamp_well_before_the_files_arrived_needs_a_person(course, by_arrival
     grade(course)
     assert standing(course, "a") == ("final", 5)
     shutil.rmtree(course / "replaced")
-    rulings.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
+    commands.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
     assert [grades(course)[student].exported_score() for student in "ab"] == [None, 3]
     assert "11:00 UTC, but its files reached the exchange Fri 2020-03-27 13:00" in told(course, "a")
     settle(quiz.find(course), "a", Answer(by_arrival=by_arrival))
@@ -260,7 +260,7 @@ def test_a_stamp_well_before_the_files_arrived_needs_a_person(course, by_arrival
 
 
 def test_a_backdated_version_sets_no_floor_unseen(course):
-    rulings.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
+    commands.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
     hand_in(course, "b", "2020-03-27 11:00", arrived=LATE)
     hand_in(course, "b", "2020-03-27 13:05")
     collect_exchange(course)
@@ -272,7 +272,7 @@ def test_a_backdated_version_sets_no_floor_unseen(course):
 
 @pytest.mark.root
 def test_a_student_cannot_backdate_the_files_too(course):
-    rulings.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
+    commands.set_deadline(quiz.find(course), DUE, "UTC", percent_per_day=10)
     os.chown(hand_in(course, "b", "2020-03-27 11:00"), 54321, 54321)
     collect_exchange(course)
     grade(course)
@@ -328,7 +328,7 @@ def test_a_course_may_rename_its_working_folders_but_not_its_sources(course, run
 
 @pytest.mark.root
 def test_a_read_only_course_can_be_exported(course, run, tmp_path, mount):
-    rulings.set_deadline(quiz.find(course), "2020-03-27 09:00", "UTC", percent_per_day=10)
+    commands.set_deadline(quiz.find(course), "2020-03-27 09:00", "UTC", percent_per_day=10)
     quiz.mark(course, "a", WHY, 1)  # nbgrader's copy of the penalty is now out of date.
     archive = mount("-o", "bind,ro", course)
     run("export", "--to", course / "elsewhere.csv", cwd=archive)

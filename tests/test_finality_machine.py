@@ -19,17 +19,18 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from autograder.course import rulings
-from autograder.course.build import build
-from autograder.course.crew import Options
+from autograder.authoring.build import build
 from autograder.course.exchange import run_exchange
 from autograder.course.finality import read_grades, refresh_grades
-from autograder.course.grade import grade_class, grade_files
-from autograder.course.register import open_gradebook
+from autograder.course.grade_class import grade_class
+from autograder.course.late import commands
 from autograder.course.settle import Answer, settle
 from autograder.errors import CourseError
 from autograder.files import digest_tree, read_tree, write_tree
-from autograder.reports.export import grade_rows
+from autograder.gradebook.register_cells import open_gradebook
+from autograder.reports.grades_csv import grade_rows
+from autograder.workers.grade_files import grade_files
+from autograder.workers.start import Options
 
 from support import notebooks, quiz
 from support.exchange import into_exchange
@@ -191,7 +192,7 @@ class Term(RuleBasedStateMachine):
     def move_the_deadline(self, hours):
         self.due = hours and START + timedelta(hours=hours)
         due = self.due and f"{self.due:%Y-%m-%d %H:%M}"
-        rulings.set_deadline(self.assignment, due, "UTC", percent_per_day=PENALTY, clear=not due)
+        commands.set_deadline(self.assignment, due, "UTC", percent_per_day=PENALTY, clear=not due)
 
     @rule()
     def finish(self):

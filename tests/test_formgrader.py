@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from autograder.course.register import open_gradebook
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import notebooks

@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.files import read_tree, write_tree
-from autograder.grading.workers import GRADE
-from autograder.intake import lazy_json, limits
-from autograder.intake.choose import read_answers
+from autograder.intake import lazy_json, size_limits
+from autograder.intake.choose_file import read_answers
 from autograder.intake.handout import Handout
-from autograder.intake.upload import Upload, printable, read_upload
+from autograder.intake.upload import Upload, read_upload
 from autograder.layout import Course
+from autograder.text import printable
 
 from support import awkward, notebooks
 from support.notebooks import answered, cell, code_cell, edited, solution
@@ -88,7 +88,7 @@ def test_the_formgrader_shows_the_work_above_a_stub(grader):
     notebook = answered(adaline=awkward.stub("adaline"))
     notebook["cells"].insert(2, code_cell(solution("adaline")))
     upload = Upload({awkward.NAME: notebooks.as_bytes(notebook)})
-    graded = grader.workers.call(GRADE, upload, False, True)
+    graded = grader.pool.grade(upload, notebook=True)
     assert cell(json.loads(graded.notebook), "adaline")["source"] == solution("adaline")
     assert "Graded adaline from cell 3; its untouched stub does not count." in graded.result.notes
 
@@ -155,19 +155,22 @@ def test_a_syntax_error_in_an_answer_is_shown_and_spares_the_others(grader):
     ("make", "cause"),
     [
         (
-            lambda: notebooks.as_bytes({"cells": [code_cell("1")] * (limits.MAX_CELLS + 1)}),
+            lambda: notebooks.as_bytes({"cells": [code_cell("1")] * (size_limits.MAX_CELLS + 1)}),
             "2001 cells",
         ),
         (
-            lambda: notebooks.as_bytes(answered(sgd="#" * limits.MAX_SOURCE_CHARACTERS)),
+            lambda: notebooks.as_bytes(answered(sgd="#" * size_limits.MAX_SOURCE_CHARACTERS)),
             "characters",
         ),
-        (lambda: awkward.zipped({"neurons.ipynb": bytes(limits.MAX_FILE_BYTES + 1)}), "100 MB"),
         (
-            lambda: awkward.zipped({f"{n}.txt": b"" for n in range(limits.MAX_FILES + 1)}),
+            lambda: awkward.zipped({"neurons.ipynb": bytes(size_limits.MAX_FILE_BYTES + 1)}),
+            "100 MB",
+        ),
+        (
+            lambda: awkward.zipped({f"{n}.txt": b"" for n in range(size_limits.MAX_FILES + 1)}),
             "more files",
         ),
-        (lambda: b"def f():\n" + b" 1\n" * limits.MAX_TOKENS, "words and signs"),
+        (lambda: b"def f():\n" + b" 1\n" * size_limits.MAX_TOKENS, "words and signs"),
         (
             lambda: notebooks.as_bytes(
                 {"cells": [{"cell_type": "raw", "source": "x" * 10**5}] * 41}
@@ -247,7 +250,7 @@ def test_grade_try_and_stock_autograde_agree_on_awkward_work(run, course):
     linked = run.submit("linked", answered(sgd="from theirs import AdalineSGD"))
     (linked.parent / "theirs.py").symlink_to(course / "solutions/neurons/sgd.py")
     (linked.parent / "dangling").symlink_to("/nowhere")
-    expected = {name: 30 if name in awkward.RIGHT else None for name in work} | {"linked": 20}
+    expected = {name: 30 if name in awkward.RIGHT else None for name in work} | {"linked": None}
 
     run.nbgrader("autograde", "neurons")
     recorded = run.json("grade", "neurons")

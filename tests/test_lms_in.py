@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from autograder.course.receipt import Receipt, read_receipt, write_receipt
+from autograder.course.arrival import Receipt, read_receipt, write_receipt
 from autograder.course.submissions import uncollected
 from autograder.errors import CourseError
 from autograder.files import read_tree
-from autograder.intake import limits
+from autograder.intake import size_limits
 from autograder.layout import Course
 from autograder.lms import download
 from autograder.lms.collect import collect
@@ -111,7 +111,7 @@ def test_an_older_download_does_not_replace_newer_work(bring, neurons, names):
 
 
 def test_bad_entries_do_not_stop_the_rest(neurons, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(size_limits, "MAX_FILE_BYTES", 2**20)
     link = zipfile.ZipInfo(moodle_name(502))
     link.external_attr = 0o120777 << 16
     path = write_zip(
@@ -163,7 +163,7 @@ def test_a_damaged_download_does_not_replace_good_work(bring, neurons, tmp_path)
     ],
 )
 def test_newer_work_that_is_left_out(bring, neurons, monkeypatch, first, second, is_recorded):
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5)
+    monkeypatch.setattr(size_limits, "MAX_FILE_BYTES", 5)
     [student] = bring({first: "old"}).collected
     bring(second)
     assert [*work(neurons)[student].values()] == [b"old"]

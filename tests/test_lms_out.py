@@ -5,14 +5,14 @@ import zipfile
 
 import pytest
 
-from autograder.course.crew import Options
-from autograder.course.grade import grade_class
+from autograder.course.grade_class import grade_class
 from autograder.errors import CourseError
 from autograder.files import read_tree
 from autograder.layout import Course
 from autograder.lms.collect import collect
-from autograder.lms.grades import Choices, grade_file
-from autograder.reports.export import write_table
+from autograder.lms.grade_export import Choices, grade_file
+from autograder.reports.grades_csv import write_table
+from autograder.workers.start import Options
 
 from support import notebooks
 from support.lms import (

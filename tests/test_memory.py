@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.intake import limits
+from autograder.intake import size_limits
 
 from support import awkward, notebooks
 from support.awkward import NAME
@@ -86,7 +86,7 @@ GRADED = {
     "one long key": lambda: one_cell(metadata=b'{"\\n%b": 1}' % (b"x" * LARGE)),
     "plots": plots,
     "text at its limits": text_at_its_limits,
-    "the longest script": lambda: script("1\n" * (limits.MAX_TOKENS - 2000)),
+    "the longest script": lambda: script("1\n" * (size_limits.MAX_TOKENS - 2000)),
     "full size, and again in a zip": full_size,
 }
 REFUSED = {

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from autograder.course.scaffold import add_exercise, create_assignment
+from autograder.authoring.new_assignment import add_exercise, create_assignment
 from autograder.errors import CourseError
 from autograder.files import read_tree
 from autograder.layout import Assignment, Course

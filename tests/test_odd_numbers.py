@@ -2,8 +2,8 @@
 
 import pytest
 
-from autograder.course.crew import Options, start_workers
 from autograder.layout import Course
+from autograder.workers.start import Options, start_workers
 
 from support import ROOT, notebooks
 from support.grading import Grader
@@ -21,14 +21,14 @@ def test_nan_in_the_order_probe_costs_the_shuffle(grader):
 @pytest.mark.parametrize("name", Course(ROOT).assignment_names())
 def test_odd_results_get_a_score(name):
     assignment, scores = Course(ROOT).assignment(name), []
-    with start_workers(assignment, Options(), 1) as crew:
+    with start_workers(assignment, Options(), 1) as pool:
         for seed in range(len(ODDITIES), 2 * len(ODDITIES)):
             notebook = notebooks.blank(name)
-            for exercise in crew.outline.points:
+            for exercise in pool.outline.points:
                 source = spoilt(assignment.solution_text(exercise), seed)
                 notebooks.cell(notebook, exercise)["source"] = source
             files = {assignment.notebook_name: notebooks.as_bytes(notebook)}
-            result = Grader(crew.workers).files(files, explain=True)
+            result = Grader(pool).files(files, explain=True)
             assert (result.status, result.notes) == ("graded", []), seed
             scores.append(result.score / result.max_score)
     assert 0.2 < sum(scores) / len(scores) < 0.9

@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
-from autograder.course.create import create_course
-from autograder.course.register import register
+from autograder.authoring.init_course import create_course
+from autograder.gradebook.register_cells import register
 
 from support import ROOT, notebooks
 from support.commands import Commands

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from autograder.course.register import open_gradebook
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import notebooks

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.course.crew import Options
-from autograder.course.gradebook import open_book
-from autograder.course.recorder import Entry, Recorder
-from autograder.course.register import open_gradebook
 from autograder.course.submissions import replace_submission
 from autograder.files import write_tree
+from autograder.gradebook.book import open_book
+from autograder.gradebook.register_cells import open_gradebook
+from autograder.gradebook.write_scores import GradedWork, Recorder
 from autograder.layout import Course
-from autograder.reports.feedback import write_feedback
-from autograder.reports.tallies import Distribution
+from autograder.reports.feedback_page import write_feedback
+from autograder.reports.statistics import Distribution
+from autograder.workers.start import Options
 
 from support import notebooks
 from support.commands import Commands
@@ -223,7 +223,7 @@ def test_a_class_of_3000(course, run, look):
                 copy_function=os.link,
             )
         Recorder(book).record(
-            [Entry(f"synthetic-{n}", "", None, results[n % 3]) for n in range(2988)]
+            [GradedWork(f"synthetic-{n}", "", None, results[n % 3]) for n in range(2988)]
         )
     run("report", "neurons")
     assert (course / "reports" / "neurons.html").stat().st_size < 3_000_000

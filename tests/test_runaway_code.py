@@ -2,9 +2,9 @@
 
 import pytest
 
-from autograder.course.crew import Options, start_workers
 from autograder.layout import Course
 from autograder.settings import AssignmentSettings, Limits, Settings
+from autograder.workers.start import Options, start_workers
 
 from support import corpus
 from support.grading import Grader
@@ -28,8 +28,8 @@ def impatient(pristine_course):
     vars(course)["settings"] = Settings(
         assignments={"neurons": AssignmentSettings(limits=Limits(cpu_seconds=0.5, memory_mb=96))}
     )
-    with start_workers(course.assignment("neurons"), Options(), 1) as crew:
-        yield Grader(crew.workers)
+    with start_workers(course.assignment("neurons"), Options(), 1) as pool:
+        yield Grader(pool)
 
 
 @pytest.mark.parametrize(

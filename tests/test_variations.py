@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from autograder.diagnosis.catalogue import Catalogue, load_catalogues
+from autograder.diagnosis.edit_faults import edit_faults
+from autograder.diagnosis.edits import apply_edit, before
+from autograder.diagnosis.variations import Convention, Mistake
 from autograder.errors import CourseError
 from autograder.files import write_tree
-from autograder.grading.catalogue import Catalogue, load_catalogues
-from autograder.grading.edit_faults import edit_faults
-from autograder.grading.package import Package
-from autograder.grading.variations import Convention, Mistake, apply_edit, before
 from autograder.layout import Assignment, Course
+from autograder.workers.snapshot import Snapshot
 
 from support import ROOT, notebooks
 from support.float32 import CLASSES
@@ -97,7 +98,7 @@ def test_every_rename_names_each_variation_that_it_changes(name):
 
 def load_as_a_worker(course, tmp_path):
     root = tmp_path / "unpacked"
-    write_tree(root, Package.of(Course(course).assignment("neurons")).files)
+    write_tree(root, Snapshot.of(Course(course).assignment("neurons")).files)
     shutil.copy(course / "autograder.toml", root)
     return load_catalogues(Assignment(Course(root), "neurons"), CLASSES)
 
@@ -170,10 +171,10 @@ def test_a_test_can_blame_a_mistake_that_only_leaves_out():
 def test_the_last_build_is_no_part_of_the_fingerprint(course):
     edit(course, "sgd.py", "import numpy", "# A remark.\nimport numpy")
     assignment = Course(course).assignment("neurons")
-    edited = Package.of(assignment)
+    edited = Snapshot.of(assignment)
     (course / "source/neurons/neurons.ipynb").unlink()
-    assert edited.files != Package.of(assignment).files
-    assert edited.fingerprint() == Package.of(assignment).fingerprint()
+    assert edited.files != Snapshot.of(assignment).files
+    assert edited.fingerprint() == Snapshot.of(assignment).fingerprint()
 
 
 @pytest.mark.slow

@@ -8,9 +8,8 @@ import pytest
 from nbconvert import HTMLExporter, PythonExporter
 
 from autograder.files import digest
-from autograder.grading.marked_notebook import unescaped
-from autograder.grading.workers import GRADE
 from autograder.intake.upload import Upload
+from autograder.reports.own_work import unescaped
 
 from support import awkward
 from support.awkward import NAME
@@ -50,7 +49,7 @@ def exported(notebook):
 
 def marked(grader, work, is_code=False):
     files = {NAME: as_bytes(work)} if "cells" in work else work
-    graded = grader.workers.call(GRADE, Upload(files), False, True)
+    graded = grader.pool.grade(Upload(files), notebook=True)
     assert graded.result.score == 30, graded.result.notes
     assert is_code or "Dropped" not in " ".join(graded.result.notes)
     notebook = json.loads(graded.notebook)

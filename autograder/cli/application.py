@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import authoring, handing, marking, overview, reporting, scaffolding
-from autograder.course.database_errors import plain_database_errors
+from autograder.cli import author, deadlines, grade, results, submissions
 from autograder.errors import CourseError
+from autograder.gradebook.database_errors import plain_database_errors
 
 app = typer.Typer(
     add_completion=False,
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (authoring, scaffolding, handing, marking, reporting, overview):
+for group in (author, submissions, grade, results, deadlines):
     for name, command in group.COMMANDS.items():
         app.command(name)(command)
 

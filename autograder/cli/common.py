@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.errors import named
+from autograder.text import named
 
 if TYPE_CHECKING:
     from autograder.layout import Assignment
@@ -37,7 +37,7 @@ def find(name: str) -> "Assignment":
 
 def build_and_tell(assignment: "Assignment") -> list[str]:
     """Returns the files that were out of date."""
-    from autograder.course.build import build
+    from autograder.authoring.build import build
 
     built = build(assignment)
     if tests := built.new_cases_for:

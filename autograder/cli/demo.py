@@ -4,24 +4,23 @@ import sys
 import tempfile
 from pathlib import Path
 
+from autograder.authoring.build import build
+from autograder.authoring.init_course import create_course
 from autograder.cli.common import progress_bar, say
-from autograder.cli.marking import summarise
-from autograder.course.build import build
-from autograder.course.create import create_course
-from autograder.course.crew import Options, start_workers
+from autograder.cli.grade import summarise
 from autograder.course.exchange import run_exchange
 from autograder.course.finality import refresh_grades
-from autograder.course.grade import grade_class
-from autograder.course.register import open_gradebook
+from autograder.course.grade_class import grade_class
 from autograder.errors import CourseError
 from autograder.files import write_tree
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Assignment
-from autograder.reports.export import grade_rows, write_csv
-from autograder.reports.feedback import write_feedback
-from autograder.reports.overview import write_report
+from autograder.reports.class_report import write_report
+from autograder.reports.feedback_page import write_feedback
+from autograder.reports.grades_csv import grade_rows, write_csv
+from autograder.workers.start import Options, start_workers
 
 ASSIGNMENT = "neurons"
-_SYNTHESISE = "autograder.grading.synthetic:notebooks"
 _OWN_CODE = Options(unconfined=True)  # The class is made from the course's own solutions.
 _HAS_EXCHANGE = sys.platform != "win32"
 _LISTED_STUDENTS = 30
@@ -33,8 +32,8 @@ def run_demo(folder: Path | None, students: int) -> None:
     say(f"1. Made a course in {course.root}")
     build(assignment)
     say(f"2. Built {ASSIGNMENT}: the reference gets full marks, and the stubs none")
-    with start_workers(assignment, _OWN_CODE, 1) as crew:
-        notebooks = crew.workers.call(_SYNTHESISE, students)
+    with start_workers(assignment, _OWN_CODE, 1) as pool:
+        notebooks = pool.synthetic_class(students)
     work = {f"synthetic-{n:03}": notebook for n, notebook in enumerate(notebooks, start=1)}
     _hand_in(assignment, work)
     route = "through the exchange" if _HAS_EXCHANGE else "directly (Windows has no exchange)"

@@ -1,1 +1,1 @@
-"""The course as nbgrader keeps it: release, exchange and gradebook."""
+"""Running a class: collected work, grading it, and final grades."""

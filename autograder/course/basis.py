@@ -5,9 +5,9 @@ from functools import cached_property
 import msgspec
 
 from autograder.files import digest, digest_tree
-from autograder.grading.package import Package, versions
-from autograder.grading.results import Result
 from autograder.layout import Assignment
+from autograder.results import Result
+from autograder.workers.snapshot import Snapshot, versions
 
 _FORMAT_1_ENGINE = "d4f363154731"
 
@@ -15,14 +15,14 @@ _FORMAT_1_ENGINE = "d4f363154731"
 class Basis:
     """The suite, solutions, handout and settings that grades come from."""
 
-    def __init__(self, package: Package) -> None:
-        self._package, self._with_versions = package, package.fingerprint()
-        settings = msgspec.json.encode(package.settings, order="sorted")
-        self.digest = digest(digest_tree(package.grading_files()), settings)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._with_versions = snapshot, snapshot.fingerprint()
+        settings = msgspec.json.encode(snapshot.settings, order="sorted")
+        self.digest = digest(digest_tree(snapshot.grading_files()), settings)
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Basis":
-        return cls(Package.of(assignment))
+        return cls(Snapshot.of(assignment))
 
     def fingerprint(self, upload: str) -> str:
         """It also covers the versions of the kit and its libraries. `grade` redoes a result whose
@@ -37,12 +37,12 @@ class Basis:
     @cached_property
     def _format_1(self) -> str:
         """Results of format 1 have only a fingerprint, which the first release computed so."""
-        settings, limits = self._package.settings, self._package.settings.limits
+        settings, limits = self._snapshot.settings, self._snapshot.settings.limits
         limited = {"cpu_seconds": limits.cpu_seconds, "memory_mb": limits.memory_mb}
         encoded = msgspec.json.encode(
             {"accept": settings.accept, "limits": limited}, order="sorted"
         )
         libraries = (versions()[n] for n in ("Python", "numpy", "scipy", "scikit-learn", "ipython"))
         return digest(
-            digest_tree(self._package.grading_files()), encoded, _FORMAT_1_ENGINE, *libraries
+            digest_tree(self._snapshot.grading_files()), encoded, _FORMAT_1_ENGINE, *libraries
         )

@@ -12,12 +12,12 @@ def configure(c: Config, config_file: str) -> None:
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback"]
     c.Exchange.root = str(root / "exchange")
-    c.Autograde.exporter_class = "autograder.stock.GradingExporter"
-    c.GenerateFeedback.exporter_class = "autograder.stock.FeedbackExporter"
-    c.GenerateAssignment.pre_convert_hook = "autograder.stock.before_generating"
+    c.Autograde.exporter_class = "autograder.nbgrader_hooks.GradingExporter"
+    c.GenerateFeedback.exporter_class = "autograder.nbgrader_hooks.FeedbackExporter"
+    c.GenerateAssignment.pre_convert_hook = "autograder.nbgrader_hooks.before_generating"
     c.ExchangeFactory.collect = "autograder.course.exchange.Collect"
-    c.ExchangeFactory.release_feedback = "autograder.stock.ReleaseFeedback"
-    c.ExportApp.plugin_class = "autograder.stock.ExportPlugin"
+    c.ExchangeFactory.release_feedback = "autograder.nbgrader_hooks.ReleaseFeedback"
+    c.ExportApp.plugin_class = "autograder.nbgrader_hooks.ExportPlugin"
     # nbgrader runs `alembic` to create a gradebook, also from an environment that is not active.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):

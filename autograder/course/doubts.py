@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from autograder.course.final_grade import CellMark, Doubt, Question
-from autograder.course.outdated_marks import Outdated
-from autograder.grading.results import Result, Status
-from autograder.intake.handout import CHECK_SUFFIX
+from autograder.cells import answer_id, check_id, is_check
+from autograder.course.final_grade import Doubt, Question
+from autograder.gradebook.cell_mark import CellMark
+from autograder.gradebook.outdated_marks import Outdated
+from autograder.results import Result, Status
 
 _GRADE = "Run `autograder grade`."
 NEW_WORK = Doubt(Status.NOT_GRADED, "The latest work is not graded yet.", _GRADE)
@@ -61,14 +62,14 @@ def nothing_to_grade(result: Result | None, problems_in_collecting: list[str]) -
 def in_exercises(result: Result | None, marked: Collection[str] = ()) -> Iterator[Doubt]:
     """The holds that the grader put on exercises. A cell that is `marked` by hand has none."""
     for name, exercise in result.exercises.items() if result else ():
-        if exercise.hold and name + CHECK_SUFFIX not in marked:
+        if exercise.hold and check_id(name) not in marked:
             yield Doubt(
                 Status.HELD,
                 f"{name}: {exercise.hold.reason}",
                 f"{exercise.hold.remedy} Or mark it by hand, or accept the {exercise.score:g} of "
                 f"{exercise.max_score:g} shown so far: `autograder settle`.",
                 Question.HELD_EXERCISE,
-                name + CHECK_SUFFIX,
+                check_id(name),
             )
 
 
@@ -81,15 +82,15 @@ def in_marks(cells: dict[str, CellMark], outdated: dict[str, Outdated]) -> Itera
 
 def _why_outdated(name: str, cell: CellMark, then: Outdated | None) -> str | None:
     """A written answer that changed is simply unmarked again."""
-    given = f"{name.removesuffix(CHECK_SUFFIX)} was given {_figure(cell.score)} by hand"
+    given = f"{answer_id(name)} was given {_figure(cell.score)} by hand"
     if cell.flagged and then and then.max_score != cell.max_score:
         return f"{given} out of {then.max_score:g}, but is now worth {cell.max_score:g}."
     if cell.manual is not None and not 0 <= cell.manual <= cell.max_score:
         return f"{given}, but is worth from 0 to {cell.max_score:g}."
-    if cell.flagged and then and then.automatic != cell.automatic and name.endswith(CHECK_SUFFIX):
+    if cell.flagged and then and then.automatic != cell.automatic and is_check(name):
         moved = f"from {_figure(then.automatic)} to {_figure(cell.automatic)}"
         return f"{given}, and its automatic score has since gone {moved}."
-    if cell.flagged and name.endswith(CHECK_SUFFIX):
+    if cell.flagged and is_check(name):
         return f"{given}, and its code or its points have changed since."
     return None
 

@@ -16,12 +16,12 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect
 
-from autograder.course.lock import course_lock
-from autograder.course.receipt import Receipt, exchange_time, read_receipt, write_receipt
+from autograder.course.arrival import Receipt, exchange_time, read_receipt, write_receipt
+from autograder.course.late.times import as_stored
 from autograder.course.submissions import is_student_id, not_stored, replace_submission
-from autograder.course.times import as_stored
 from autograder.errors import CourseError
 from autograder.files import write_atomically, write_tree
+from autograder.gradebook.lock import course_lock
 from autograder.intake.upload import SECRET, TIMESTAMP, is_clutter, read_upload
 from autograder.layout import Assignment, Course
 

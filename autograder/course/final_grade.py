@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
 
-from autograder.grading.results import Result, Status
+from autograder.gradebook.cell_mark import CellMark
+from autograder.results import Result, Status
 
 # A grade with several doubts gets the first of their statuses.
 _PRECEDENCE = (
@@ -53,36 +53,6 @@ class Doubt:
 
     def __str__(self) -> str:
         return f"{self.reason} {self.remedy}"
-
-
-@dataclass
-class CellMark:
-    max_score: float
-    automatic: float | None = None
-    manual: float | None = None
-    extra_credit: float = 0.0
-    flagged: bool = False
-    """nbgrader's "needs manual grade"."""
-
-    @classmethod
-    def of(cls, row: Any, max_score: float) -> "CellMark":
-        """From a row of nbgrader's `grade`."""
-        extra, flagged = row.extra_credit or 0.0, bool(row.needs_manual_grade)
-        return cls(max_score, row.auto_score, row.manual_score, extra, flagged)
-
-    @property
-    def score(self) -> float | None:
-        """None if there is no mark of any kind."""
-        base = self.automatic if self.manual is None else self.manual
-        return None if base is None else float(base + self.extra_credit)
-
-    @property
-    def by_hand(self) -> bool:
-        return self.manual is not None or bool(self.extra_credit)
-
-    @property
-    def needs_person(self) -> bool:
-        return self.flagged or self.score is None
 
 
 @dataclass

@@ -7,23 +7,26 @@ about it is in doubt. That is worked out afresh on each reading, so no change ca
 from collections import defaultdict
 from collections.abc import Iterator
 
-from autograder.course import doubts, lateness
+from autograder.cells import check_id
+from autograder.course import doubts
+from autograder.course.arrival import Receipt, read_receipt
 from autograder.course.basis import Basis
-from autograder.course.deadline import read_deadline
-from autograder.course.earlier import EARLIER, Earlier, automatic_score
-from autograder.course.final_grade import CellMark, Doubt, FinalGrade
-from autograder.course.gradebook import Book, open_book
-from autograder.course.lock import can_change, course_lock
-from autograder.course.outdated_marks import OUTDATED
-from autograder.course.receipt import Receipt, read_receipt
-from autograder.course.shelf import Shelf
+from autograder.course.final_grade import Doubt, FinalGrade
+from autograder.course.late import penalty
+from autograder.course.late.deadline import read_deadline
+from autograder.course.late.on_time_work import protect_on_time_grade
 from autograder.course.submissions import uncollected
-from autograder.grading.results import Result, Status
-from autograder.intake.handout import CHECK_SUFFIX
+from autograder.gradebook.book import Book, open_book
+from autograder.gradebook.cell_mark import CellMark
+from autograder.gradebook.lock import can_change, course_lock
+from autograder.gradebook.outdated_marks import OUTDATED
+from autograder.gradebook.records import RecordKind
+from autograder.gradebook.replaced_work import REPLACED_WORK, ReplacedWork, automatic_score
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
+from autograder.results import Result, Status
 
-WITHDRAWN = Shelf("withdrawn", str)
+WITHDRAWN = RecordKind("withdrawn", str)
 """The digest of graded work whose removal from `submitted/` the instructor has confirmed."""
 
 _PERSONAL = ("first_name", "last_name", "email", "lms_user_id")
@@ -41,7 +44,7 @@ def refresh_grades(assignment: Assignment) -> list[FinalGrade]:
         return read_grades(assignment)
     with course_lock(assignment.course), open_book(assignment) as book:
         everyone = grades_in(book, assignment, upload_digests(assignment))
-        lateness.write_lateness(book, assignment, everyone)
+        penalty.write_lateness(book, assignment, everyone)
     return everyone
 
 
@@ -63,7 +66,7 @@ class _Evidence:
         self.students, self.submissions = book.students(), book.submissions()
         self.stored, self.grades, self.comments = book.stored(), book.grades(), book.comments()
         self.points = book.points()
-        self.deadline, self.earlier = read_deadline(assignment, book), EARLIER.read(book)
+        self.deadline, self.replaced = read_deadline(assignment, book), REPLACED_WORK.read(book)
         self.outdated, self.withdrawn = OUTDATED.read(book), WITHDRAWN.read(book)
         self.uncollected = uncollected(assignment)
         self.everyone = sorted({*self.students, *uploads, *self.uncollected})
@@ -85,12 +88,10 @@ class _Evidence:
         grade.doubts += [obstacle] if obstacle else self._about_the_marks(grade, receipt)
         grade.remarks += self._remarks(student, receipt)
         if student in self.uploads or (student in self.submissions and not obstacle):
-            lateness.apply_deadline(grade, self.assignment, self.deadline, receipt)
+            penalty.apply_deadline(grade, self.assignment, self.deadline, receipt)
         if grade.on_time_work and not obstacle:
-            history = self.earlier.get(student, Earlier())
-            lateness.protect_on_time_grade(
-                grade, self.assignment, self.deadline, history, self.basis
-            )
+            history = self.replaced.get(student, ReplacedWork())
+            protect_on_time_grade(grade, self.assignment, self.deadline, history, self.basis)
         return grade
 
     def _as_recorded(self, student: str) -> FinalGrade:
@@ -164,7 +165,7 @@ class _Evidence:
 def _is_in_gradebook(result: Result, cells: dict[str, CellMark]) -> bool:
     """nbgrader's own commands can rewrite a cell's points or its automatic score."""
     return all(
-        (cell := cells.get(name + CHECK_SUFFIX))
+        (cell := cells.get(check_id(name)))
         and (cell.max_score, cell.automatic) == (exercise.max_score, automatic_score(result, name))
         for name, exercise in result.exercises.items()
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.course.receipt import read_receipt
+from autograder.course.arrival import read_receipt
 from autograder.course.submissions import replaced_folders
 from autograder.intake.upload import SECRET, read_upload
 from autograder.layout import Assignment

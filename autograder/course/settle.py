@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autograder.course.final_grade import CellMark, Doubt, FinalGrade, Question
+from autograder.cells import answer_id
+from autograder.course.arrival import exchange_time, read_receipt, write_receipt
+from autograder.course.final_grade import Doubt, FinalGrade, Question
 from autograder.course.finality import WITHDRAWN
-from autograder.course.outdated_marks import OUTDATED, Outdated
-from autograder.course.receipt import exchange_time, read_receipt, write_receipt
-from autograder.course.rulings import Ruling, find_cell, read_mark, ruling_on
-from autograder.course.students import find_student
+from autograder.course.grade_change import GradeChange, changing_grades, find_cell, read_mark
 from autograder.course.submissions import forget_uncollected
 from autograder.errors import CourseError
-from autograder.grading.results import Status
-from autograder.intake.handout import CHECK_SUFFIX
+from autograder.gradebook.cell_mark import CellMark
+from autograder.gradebook.outdated_marks import OUTDATED, Outdated
+from autograder.gradebook.students import find_student
 from autograder.layout import Assignment
+from autograder.results import Status
 
 _AUTOMATIC = "=auto"
 
@@ -29,11 +30,11 @@ class Answer:
     by_arrival: bool = False
 
 
-def settle(assignment: Assignment, student: str | None, answer: Answer) -> Ruling:
+def settle(assignment: Assignment, student: str | None, answer: Answer) -> GradeChange:
     """For one student, or for all."""
-    with ruling_on(assignment) as (book, ruling):
-        ruling.student = find_student(assignment, book, student) if student else ""
-        chosen = [g for g in ruling.before.values() if ruling.student in ("", g.student)]
+    with changing_grades(assignment) as (book, change):
+        change.student = find_student(assignment, book, student) if student else ""
+        chosen = [g for g in change.before.values() if change.student in ("", g.student)]
         questions = [(g, doubt) for g in chosen for doubt in g.doubts if doubt.question]
         if not (questions or answer.marks):
             raise CourseError(" ".join(["There is nothing to settle.", *_other_doubts(chosen)]))
@@ -55,7 +56,7 @@ def settle(assignment: Assignment, student: str | None, answer: Answer) -> Rulin
                 forget_uncollected(assignment, grade.student)
             elif doubt.question is Question.EARLY_TIMESTAMP:
                 _fix_time(Path(doubt.subject), answer.by_arrival)
-    return ruling
+    return change
 
 
 def _other_doubts(chosen: list[FinalGrade]) -> list[str]:
@@ -85,7 +86,7 @@ def _as_it_stands(
 ) -> float | None:
     name, cell = doubt.subject, grade.cells[doubt.subject]
     if doubt.question is Question.HELD_EXERCISE and grade.result:
-        return grade.result.exercises[name.removesuffix(CHECK_SUFFIX)].score
+        return grade.result.exercises[answer_id(name)].score
     mark, then = cell.manual, outdated.get(name) if cell.flagged else None
     if mark is not None and scale and then and then.max_score:
         mark = round(mark * cell.max_score / then.max_score, 6)

@@ -3,10 +3,7 @@
 import contextlib
 import shutil
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
-
-from dateutil import parser, tz
 
 from autograder.layout import Assignment
 
@@ -80,13 +77,3 @@ def replaced_folders(assignment: Assignment, student: str) -> list[Path]:
     """Oldest first."""
     numbered = (path for path in assignment.replaced(student).glob("*") if path.name.isdecimal())
     return sorted(numbered, key=lambda path: int(path.name))
-
-
-def parse_timestamp(content: bytes) -> datetime | None:
-    """In UTC without a zone, as nbgrader stores times."""
-    try:
-        text = content[:100].decode("utf-8-sig").strip()
-        when = parser.parse(text, tzinfos=lambda name, offset: offset or tz.gettz(name or "UTC"))
-    except (ValueError, OverflowError):
-        return None
-    return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when

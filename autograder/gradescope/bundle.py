@@ -1,15 +1,12 @@
 """Packs the kit and one built assignment into the zip that Gradescope takes."""
 
-import io
-import stat
 import sys
-import zipfile
 from pathlib import Path
 
 from autograder import settings
-from autograder.files import Files, read_tree, write_atomically
+from autograder.files import read_tree, write_zip
+from autograder.gradescope.paths import COURSE, KIT, REFERENCE
 from autograder.gradescope.requirements import requirements
-from autograder.gradescope.tree import COURSE, KIT, REFERENCE
 from autograder.layout import PACKAGE, Assignment
 
 
@@ -29,18 +26,6 @@ def write_bundle(assignment: Assignment, extra_libraries: list[str]) -> Path:
         name: content.replace(b"\r\n", b"\n")
         for name, content in read_tree(PACKAGE / "gradescope" / "scripts").items()
     }
-    path = root / "outbox" / f"{assignment.name}-gradescope.zip"
-    write_atomically(path, _zipped(files, scripts))
-    return path
-
-
-def _zipped(files: Files, scripts: Files) -> bytes:
-    """No dates go in, so the same files give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted((files | scripts).items()):
-            member = zipfile.ZipInfo(name)
-            member.create_system = 3  # Unix: unzip ignores the modes of other systems.
-            member.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return write_zip(
+        assignment.outbox("-gradescope.zip"), sorted((files | scripts).items()), scripts
+    )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.grading.results import Result
 from autograder.reports.text import describe_fault
+from autograder.results import Result
 
 Document = dict[str, Any]
 

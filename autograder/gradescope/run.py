@@ -6,16 +6,16 @@ from pathlib import Path
 
 import typer
 
-from autograder.course.crew import Options
 from autograder.course.doubts import in_exercises
-from autograder.course.grade import grade_files
 from autograder.files import write_atomically
 from autograder.gradescope import results
-from autograder.gradescope.receipt import receipt
-from autograder.gradescope.tree import REFERENCE, Tree
-from autograder.grading.results import Result
-from autograder.intake.limits import Unreadable
+from autograder.gradescope.paths import REFERENCE, Tree
+from autograder.gradescope.upload_summary import receipt
+from autograder.intake.size_limits import Unreadable
+from autograder.results import Result
 from autograder.sandbox.launcher import can_confine
+from autograder.workers.grade_files import grade_files
+from autograder.workers.start import Options
 
 _CANNOT_CONFINE = (
     "Student code cannot be confined here, so nothing was run. "

@@ -1,1 +1,1 @@
-"""Reaches the verdict: runs the hidden suites against the sandbox, and names the mistakes."""
+"""One submission becomes a `Result`. It runs in a worker."""

@@ -3,32 +3,32 @@
 import re
 from collections.abc import Collection
 
-from autograder.grading.results import ExerciseResult, Hold
-from autograder.sandbox.session import Doubt
+from autograder.results import ExerciseResult, Hold
+from autograder.sandbox.session import Uncertainty
 
 _MORE_TIME = (
     "Read the answer and mark it, or raise `cpu_seconds` in autograder.toml and grade again."
 )
 _HOLDS = {
-    Doubt.SLOW: Hold(
+    Uncertainty.SLOW: Hold(
         "The code ran out of time, and was not shown to be in an endless loop.", _MORE_TIME
     ),
-    Doubt.SLOW_STATEMENT: Hold(
+    Uncertainty.SLOW_STATEMENT: Hold(
         "A top-level statement that the answer depends on ran out of time.", _MORE_TIME
     ),
-    Doubt.MEMORY: Hold(
+    Uncertainty.MEMORY: Hold(
         "The code ran out of memory or crashed, on a machine that could not give it `memory_mb`.",
         "Grade again with more memory or fewer jobs, or read the answer and mark it.",
         retry=True,
     ),
-    Doubt.LARGE_RESULTS: Hold(
+    Uncertainty.LARGE_RESULTS: Hold(
         "The code's results were too large for all of them to be checked.",
         "Read the answer and mark it.",
     ),
 }
 
 
-def find_hold(doubt: Doubt | None, missing_modules: Collection[str]) -> Hold | None:
+def find_hold(doubt: Uncertainty | None, missing_modules: Collection[str]) -> Hold | None:
     if not missing_modules:
         return _HOLDS[doubt] if doubt else None
     # The names are the student's text.

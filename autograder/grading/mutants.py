@@ -2,24 +2,18 @@
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
+
+from autograder.replies import Mutant
 
 # Bit operators only crash on floats, `is` on arrays is no plausible slip, and the two Variable
 # operators need arguments.
 _SKIPPED = ("Shift", "_Bit", "_Is", "_Invert", "Variable", "ExceptionReplacer")
 _AUGMENTED = {"+=": ("-=", "="), "-=": ("+=", "="), "*=": ("/=", "="), "/=": ("*=", "=")}
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue, ast.Raise)
-
-
-class Mutant(NamedTuple):
-    line: int
-    change: str
-    """"old line -> new line"."""
-    source: str
 
 
 def mutants(source: str) -> list[Mutant]:

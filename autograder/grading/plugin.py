@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from autograder.grading.catalogue import Catalogue, load_catalogues
-from autograder.grading.work import Work
+from autograder.diagnosis.catalogue import Catalogue, load_catalogues
+from autograder.diagnosis.work import Work
 from autograder.layout import Assignment, Course
 
 
@@ -35,14 +35,13 @@ def configure(conftest: str) -> None:
 
 @cache
 def _catalogues(assignment: Assignment) -> dict[str, Catalogue]:
-    cells = assignment.solutions.glob("*.py")
-    return load_catalogues(assignment, [c.stem for c in cells if b"# BEGIN SOL" in c.read_bytes()])
+    return load_catalogues(assignment, [path.stem for path in assignment.answer_files()])
 
 
 @pytest.fixture
 def work(request: pytest.FixtureRequest) -> Iterator[Work]:
     root = next(folder for folder in request.path.parents if folder.match("tests/hidden/*"))
     catalogue = _catalogues(Assignment(Course(root.parents[2]), root.name))[request.param]
-    reference = Work(catalogue.variant(()), request.param, catalogue, catalogue.free_choices)
+    reference = Work(catalogue.reference(()), request.param, catalogue, catalogue.free_choices)
     yield reference
     assert not reference.blamed, "a test names a mistake in the reference solution"

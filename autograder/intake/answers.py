@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
+from autograder.cells import Role, is_check
 from autograder.files import Files
-from autograder.intake import passages, prose, script, written
-from autograder.intake.handout import CHECK_SUFFIX, Handout
-from autograder.intake.limits import MAX_CELLS, MAX_SOURCE_CHARACTERS, Room
+from autograder.intake import script
+from autograder.intake.handout import Handout
 from autograder.intake.notebook import (
     Cell,
     check_length,
@@ -19,7 +19,9 @@ from autograder.intake.notebook import (
     squeeze,
     text_of,
 )
-from autograder.intake.passages import Passage
+from autograder.intake.size_limits import MAX_CELLS, MAX_SOURCE_CHARACTERS, Room
+from autograder.intake.written import passages, presence, prose
+from autograder.intake.written.passages import Passage
 
 _DEFINES = re.compile(r"^(?:class|def|import|from) ", re.M)
 
@@ -28,8 +30,7 @@ _DEFINES = re.compile(r"^(?:class|def|import|from) ", re.M)
 class Code:
     cell: Cell
     label: str
-    role: str
-    """One of the roles of `autograder.sandbox.wire.Cell`."""
+    role: Role
     exercises: list[str]
 
 
@@ -50,7 +51,7 @@ class Answers:
 
     @property
     def attempted(self) -> set[str]:
-        return {name for code in self.code if code.role != "stub" for name in code.exercises}
+        return {name for code in self.code if code.role != Role.STUB for name in code.exercises}
 
     @property
     def has_work(self) -> bool:
@@ -68,8 +69,8 @@ def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> An
     answers = Answers(name, characters=len(text))
     mended, source = script.read(name, text, handout, answers.notes)
     exercises = handout.exercises_in(text + source) or _imported_exercises(source, handout)
-    answers.code = [Code(Cell("code", source), PurePosixPath(name).name, "script", exercises)]
-    _set_written(answers, written.in_lines(script.prose(text), handout), {}, handout)
+    answers.code = [Code(Cell("code", source), PurePosixPath(name).name, Role.SCRIPT, exercises)]
+    _set_written(answers, presence.in_lines(script.prose(text), handout), {}, handout)
     if answers.written:
         answers.passages += islice(passages.in_export(mended, answers.written, handout), MAX_CELLS)
     elif words := prose.in_code(mended, is_exercise=bool(_DEFINES.search(mended))):
@@ -83,7 +84,7 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
     answers = Answers(
         name, characters=sum(len(c.source) + len(c.grade_id) + len(c.cell_id) for c in cells)
     )
-    found = written.in_notebook(cells, handout)
+    found = presence.in_notebook(cells, handout)
     in_answers = {id(cell) for group in found.values() for cell in group}
     others = [cell for cell in cells if id(cell) not in in_answers and cell.source.strip()]
     answered = {
@@ -114,7 +115,7 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
 
 def _drop_overriding_stubs(answers: Answers, handout: Handout) -> None:
     """From cells that hold something else too. A cell that is all stub is told by its role."""
-    own = [code for code in answers.code if code.role == "own"]
+    own = [code for code in answers.code if code.role == Role.OWN]
     if any(handout.stub_code.may_be_in(code.cell.source) for code in own):
         defined: set[str] = set()
         for code in own:
@@ -158,11 +159,11 @@ def _sort_cell(
     if (mended := prose.commented_out(source)) != source:
         cell = replace(cell, source=mended)
     if handout.is_untouched_stub(cell):
-        role = "stub"
+        role = Role.STUB
     elif _locked(cell, handout) and not only_here:
-        role, exercises = "locked", []
+        role, exercises = Role.LOCKED, []
     else:
-        role, exercises = "own", exercises or _imported_exercises(source, handout)
+        role, exercises = Role.OWN, exercises or _imported_exercises(source, handout)
     answers.code.append(Code(cell, label, role, exercises))
 
 
@@ -200,7 +201,7 @@ def _damage(cells: list[Cell], answers: Answers, handout: Handout) -> list[str]:
     for exercise in handout.stubs:
         places = [code for code in answers.code if exercise in code.exercises]
         labels = ", ".join(code.label for code in places)
-        work = [code.label for code in places if code.role != "stub"]
+        work = [code.label for code in places if code.role != Role.STUB]
         if len(work) > 1:
             notes.append(f"{exercise} is in several cells ({', '.join(work)}); they ran in order.")
         elif work and len(places) > 1:
@@ -209,8 +210,8 @@ def _damage(cells: list[Cell], answers: Answers, handout: Handout) -> list[str]:
             notes.append(
                 f"The answer cell of {exercise} is gone; found it in {labels or 'no cell'}."
             )
-    edited = any(code.role == "locked" for code in answers.code)
-    checks = [cell.grade_id for cell in handout.given if cell.grade_id.endswith(CHECK_SUFFIX)]
+    edited = any(code.role == Role.LOCKED for code in answers.code)
+    checks = [cell.grade_id for cell in handout.given if is_check(cell.grade_id)]
     if edited or any(ids.count(check) != 1 for check in checks):
         notes.append("Locked cells were edited, copied or deleted; the instructor's cells count.")
     return notes

@@ -8,14 +8,13 @@ import re
 from functools import cached_property
 from typing import Any
 
+from autograder.cells import SETUP_ID, check_id
 from autograder.errors import CourseError
-from autograder.intake.limits import Room
 from autograder.intake.notebook import Cell, read_notebook, squeeze
-from autograder.intake.prose import LABEL, remarks
+from autograder.intake.size_limits import Room
 from autograder.intake.stubs import Stubs
+from autograder.intake.written.prose import LABEL, remarks
 from autograder.layout import Assignment
-
-SETUP_ID, RUBRIC_ID, CHECK_SUFFIX = "setup", "rubric", "-check"
 
 
 def line_key(line: str) -> str:
@@ -42,11 +41,9 @@ class Handout:
                 (self.written if marks.get("grade") else self.stubs)[cell.grade_id] = cell
             else:
                 self.given.append(cell)
-        if lone := {name + CHECK_SUFFIX for name in self.stubs} ^ (
-            self.points.keys() - self.written
-        ):
+        if lone := {check_id(name) for name in self.stubs} ^ (self.points.keys() - self.written):
             raise CourseError(
-                f"In {name}, each answer cell needs one test cell with its id plus {CHECK_SUFFIX!r}"
+                f"In {name}, each answer cell needs one test cell with its id plus {check_id('')!r}"
                 f", and there may be no other test cells. Look at: {', '.join(sorted(lone))}."
             )
         self.setup = next((cell.source for cell in self.given if cell.grade_id == SETUP_ID), "")

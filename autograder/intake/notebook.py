@@ -13,10 +13,10 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from autograder.intake import lazy_json, limits
+from autograder.intake import lazy_json, size_limits
 from autograder.intake.lazy_json import NULL, fields, items
-from autograder.intake.limits import Room, Unreadable
-from autograder.intake.upload import printable
+from autograder.intake.size_limits import Room, Unreadable
+from autograder.text import printable
 
 _OUTPUTS_PER_CELL = 6
 _OUTPUT_CHARACTERS = 2000
@@ -121,7 +121,7 @@ def read_notebook(name: str, stream: BinaryIO, room: Room) -> list[Cell]:
 
 
 def _document(name: str, stream: BinaryIO) -> Raw:
-    content = read_text_file(name, stream, limits.MAX_FILE_BYTES)
+    content = read_text_file(name, stream, size_limits.MAX_FILE_BYTES)
     try:
         return msgspec.json.decode(content, type=Raw)
     except msgspec.DecodeError:
@@ -134,7 +134,7 @@ def _document(name: str, stream: BinaryIO) -> Raw:
     strict = bytearray()
     for part in lazy_json.made_strict(stream):
         strict += part
-        if len(strict) > 1.2 * limits.MAX_FILE_BYTES:
+        if len(strict) > 1.2 * size_limits.MAX_FILE_BYTES:
             raise Unreadable(f"{name} is damaged: it is full of control characters.")
     try:
         return msgspec.json.decode(strict, type=Raw)
@@ -143,7 +143,7 @@ def _document(name: str, stream: BinaryIO) -> Raw:
 
 
 def _cells(name: str, document: Raw, room: Room) -> list[Cell]:
-    most, top = limits.MAX_CELLS, fields(document, _Sheet)
+    most, top = size_limits.MAX_CELLS, fields(document, _Sheet)
     raw: list[Raw] = []
     for sheet in (top, *(fields(sheet, _Sheet) for sheet in items(top.worksheets, most + 1))):
         raw += items(sheet.cells, most + 1)
@@ -162,8 +162,8 @@ def _cells(name: str, document: Raw, room: Room) -> list[Cell]:
 
 def check_length(name: str, code: int, text: int = 0) -> None:
     for length, most, what in (
-        (code, limits.MAX_SOURCE_CHARACTERS, "code"),
-        (text, limits.MAX_ALL_TEXT_CHARACTERS, "text"),
+        (code, size_limits.MAX_SOURCE_CHARACTERS, "code"),
+        (text, size_limits.MAX_ALL_TEXT_CHARACTERS, "text"),
     ):
         if length > most:
             raise Unreadable(f"{name} is over the limit of {most:,} characters of {what}.")
@@ -175,7 +175,7 @@ def _cell(raw: _Cell, room: Room) -> Cell:
     source = raw.input if raw.source is NULL else raw.source
     outputs = (_output(fields(output, _Output)) for output in items(raw.outputs, _OUTPUTS_PER_CELL))
     # A pasted image can be megabytes of text, and is no reason to refuse the work.
-    most = limits.MAX_TEXT_CHARACTERS if is_text else limits.MAX_SOURCE_CHARACTERS + 1
+    most = size_limits.MAX_TEXT_CHARACTERS if is_text else size_limits.MAX_SOURCE_CHARACTERS + 1
     return Cell(
         kind="markdown" if is_text else "code",
         source=_text(source, most),

@@ -5,9 +5,9 @@ import re
 import warnings
 
 from autograder.intake.handout import Handout
-from autograder.intake.limits import MAX_SOURCE_CHARACTERS, MAX_TOKENS, Unreadable
-from autograder.intake.prose import commented_out, heads_a_block, is_not_code
+from autograder.intake.size_limits import MAX_SOURCE_CHARACTERS, MAX_TOKENS, Unreadable
 from autograder.intake.syntax import is_too_long, masked
+from autograder.intake.written.prose import commented_out, heads_a_block, is_not_code
 
 _MAX_REPAIRS = 100
 _COLAB_CELL_MAGIC = re.compile(

@@ -5,7 +5,7 @@ import itertools
 import re
 import warnings
 
-from autograder.intake.limits import MAX_TOKENS
+from autograder.intake.size_limits import MAX_TOKENS
 
 LITERAL = re.compile(
     r"(?P<comment>#[^\n]*)"

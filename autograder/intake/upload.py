@@ -14,9 +14,10 @@ from typing import IO, BinaryIO
 import msgspec
 
 from autograder.files import digest, digest_tree
-from autograder.intake import limits
+from autograder.intake import size_limits
 from autograder.intake.contents import IN_MEMORY_BYTES, Contents
-from autograder.intake.limits import Allowance, Unreadable
+from autograder.intake.size_limits import Allowance, Unreadable
+from autograder.text import printable
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages", "venv"}
@@ -39,11 +40,6 @@ class Upload(msgspec.Struct):
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
-
-
-def printable(text: str) -> str:
-    """File names and JSON strings can hold lone surrogates, which cannot be stored or shown."""
-    return text.encode(errors="replace").decode()
 
 
 def read_upload(path: Path) -> Upload:
@@ -74,7 +70,7 @@ def read_loose(path: Path) -> Upload:
     while pending:
         for found in re.finditer(rb"\b(?:from|import|run) +(\w{1,255})", files[pending.pop()]):
             name = f"{found[1].decode()}.py"
-            if name in beside and name not in files and len(files) < limits.MAX_FILES:
+            if name in beside and name not in files and len(files) < size_limits.MAX_FILES:
                 module = Contents(read_upload(path.parent / name).files)
                 files.places |= module.places
                 pending += module
@@ -153,8 +149,8 @@ def _wanted(
 ) -> dict[str, zipfile.ZipInfo]:
     wanted = {}
     for member in archive.infolist():
-        if len(member.filename) > limits.MAX_PATH_CHARACTERS:
-            most = limits.MAX_PATH_CHARACTERS
+        if len(member.filename) > size_limits.MAX_PATH_CHARACTERS:
+            most = size_limits.MAX_PATH_CHARACTERS
             raise Unreadable(f"A path in {name} is over the limit of {most:,} characters.")
         path = member_path(member)
         if path is None:
@@ -175,8 +171,8 @@ class _ArchiveFile:
         self.at_index = True
 
     def read(self, size: int = -1) -> bytes:
-        if self.at_index and size > limits.MAX_ARCHIVE_INDEX_BYTES:
-            most = limits.MAX_ARCHIVE_INDEX_BYTES >> 20
+        if self.at_index and size > size_limits.MAX_ARCHIVE_INDEX_BYTES:
+            most = size_limits.MAX_ARCHIVE_INDEX_BYTES >> 20
             raise Unreadable(f"The list of files in {self._name} is over the limit of {most} MB.")
         return self._stream.read(size)
 

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
-from autograder.course import times
-from autograder.course.deadline import read_deadline
+from autograder.course.arrival import Receipt, read_receipt, write_receipt
 from autograder.course.finality import refresh_grades
-from autograder.course.gradebook import change_book
-from autograder.course.receipt import Receipt, read_receipt, write_receipt
+from autograder.course.late import times
+from autograder.course.late.deadline import read_deadline
 from autograder.course.submissions import note_uncollected, replace_submission, replaced_folders
 from autograder.errors import CourseError
 from autograder.files import Files, digest_tree, write_tree
+from autograder.gradebook.book import change_book
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
-from autograder.lms.download import Parcel, sort_download, unpack
-from autograder.lms.people import Directory, Listing
+from autograder.lms.download import StudentFiles, sort_download, unpack
+from autograder.lms.match_students import Directory, Listing
 from autograder.lms.roster import Roster, read_roster
 from autograder.lms.sheet import read_sheet, squeezed
 
@@ -53,7 +53,7 @@ def collect(
     roster = read_roster(read_sheet(roster_file)) if roster_file else Roster()
     done = Collection(problems=roster.problems)
     with ExitStack() as stack:
-        parcels: list[Parcel] = []
+        parcels: list[StudentFiles] = []
         if download:
             archive = stack.enter_context(_open(download))
             parcels, unplaced = sort_download(archive, download.name)
@@ -111,7 +111,7 @@ def _enrol_roster(directory: Directory, roster: Roster, source: str) -> list[str
 
 
 def _enrol_senders(
-    assignment: Assignment, directory: Directory, parcels: list[Parcel], source: str
+    assignment: Assignment, directory: Directory, parcels: list[StudentFiles], source: str
 ) -> list[str]:
     people = directory.vet([parcel.person for parcel in parcels])
     directory.require_same_assignment(people, source)
@@ -122,7 +122,7 @@ def _enrol_senders(
     return directory.enrol(people, from_roster=False)
 
 
-def _hold_misplaced(assignment: Assignment, student: str | None, team: Parcel) -> None:
+def _hold_misplaced(assignment: Assignment, student: str | None, team: StudentFiles) -> None:
     """The student with the team's number may have been given its work by an earlier release."""
     if not (student and team.return_prefix):
         return
@@ -151,7 +151,7 @@ def _forget_address(assignment: Assignment, student: str) -> None:
 def _place(
     assignment: Assignment,
     student: str,
-    parcel: Parcel,
+    parcel: StudentFiles,
     files: Files,
     listed: datetime | None,
     done: Collection,
@@ -199,7 +199,7 @@ def _place(
 def _note_left_out(
     assignment: Assignment,
     student: str,
-    parcel: Parcel,
+    parcel: StudentFiles,
     old: Receipt,
     new: Receipt,
     listed: datetime | None,

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 from autograder.errors import CourseError
 from autograder.files import Files
-from autograder.intake.limits import Allowance, Unreadable
+from autograder.intake.size_limits import Allowance, Unreadable
 from autograder.intake.upload import (
     ARCHIVE_ERRORS,
     SECRET,
@@ -18,7 +18,7 @@ from autograder.intake.upload import (
     member_path,
     read_member,
 )
-from autograder.lms.people import Person, split_name
+from autograder.lms.match_students import Person, split_name
 from autograder.lms.renaming import restore_names
 
 MAX_ENTRIES = 200_000
@@ -39,7 +39,7 @@ _CANVAS_TEST_STUDENT = {"studenttest", "teststudent"}
 
 
 @dataclass
-class Parcel:
+class StudentFiles:
     """One student's part of the download."""
 
     system: str
@@ -53,11 +53,11 @@ class Parcel:
     """The CRC-32 of each file that was sent, also if it cannot be unpacked."""
 
 
-def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], list[str]]:
+def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[StudentFiles], list[str]]:
     """Returns the parcels, and what could not be placed. No entry is unpacked yet."""
     if len(archive.infolist()) > MAX_ENTRIES:
         raise CourseError(f"{name} has more entries than the limit of {MAX_ENTRIES}.")
-    problems, claims, trials = [], [], []
+    problems, claims, of_test_student = [], [], []
     for member in archive.infolist():
         if not member.flag_bits & _NAME_IS_UTF8:  # Canvas and macOS write UTF-8 without saying so.
             member.filename = member.orig_filename.encode("cp437").decode(errors="replace")
@@ -68,10 +68,10 @@ def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], li
             if not (claim := _claim(path, member)):
                 problems.append(f"Not placed: {path} is not named as Canvas or Moodle name files.")
             elif claim.system == "canvas" and claim.person.spellings() & _CANVAS_TEST_STUDENT:
-                trials.append(f"Left out {path}: it is from Canvas's Test Student.")
+                of_test_student.append(f"Left out {path}: it is from Canvas's Test Student.")
             else:
                 claims.append(claim)
-    if trials and not claims:
+    if of_test_student and not claims:
         raise CourseError(f"{name} holds only the work of Canvas's Test Student.")
     if not claims:
         raise CourseError(
@@ -83,10 +83,10 @@ def sort_download(archive: zipfile.ZipFile, name: str) -> tuple[list[Parcel], li
         _screen(parcel)
     if sum(member.file_size for parcel in parcels for _, member in parcel.members) > MAX_BYTES:
         raise CourseError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
-    return parcels, problems + trials
+    return parcels, problems + of_test_student
 
 
-def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
+def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> StudentFiles | None:
     """Folders around the LMS's own names come from zipping the download again."""
     parts = [unicodedata.normalize("NFC", part) for part in path.parts]
     for depth, part in enumerate(parts):
@@ -98,7 +98,7 @@ def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
                 person = person.as_team()
             file = PurePosixPath(match["file"], *parts[depth + 1 :]).as_posix()
             prefix = f"{match['name']}_{match['id']}_assignsubmission_file_/"
-            return Parcel("moodle", person, prefix, members=[(file, member)])
+            return StudentFiles("moodle", person, prefix, members=[(file, member)])
     if parts and (match := _CANVAS.fullmatch(parts[-1])):
         ids = (
             {"canvas": str(int(match["id"]))} if match["id"] else {"anonymous": match["anonymous"]}
@@ -106,13 +106,13 @@ def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> Parcel | None:
         person, serial = Person("", match["name"] or "", ids), int(match["serial"] or 0)
         prefix = parts[-1][: match.start("file")] if serial else ""
         late = bool(match["late"])
-        return Parcel("canvas", person, prefix, late, serial, [(match["file"], member)])
+        return StudentFiles("canvas", person, prefix, late, serial, [(match["file"], member)])
     return None
 
 
-def _merge(claims: list[Parcel], problems: list[str]) -> list[Parcel]:
+def _merge(claims: list[StudentFiles], problems: list[str]) -> list[StudentFiles]:
     [(system, _)] = Counter(claim.system for claim in claims).most_common(1)
-    by_id: dict[object, list[Parcel]] = {}
+    by_id: dict[object, list[StudentFiles]] = {}
     for claim in claims:
         if claim.system == system:
             by_id.setdefault(tuple(claim.person.ids.items()), []).append(claim)
@@ -130,7 +130,7 @@ def _merge(claims: list[Parcel], problems: list[str]) -> list[Parcel]:
     return parcels
 
 
-def _screen(parcel: Parcel) -> None:
+def _screen(parcel: StudentFiles) -> None:
     """Keeps the members that may be unpacked, under the names that they will have."""
     allowance, kept = Allowance(), dict[str, zipfile.ZipInfo]()
     # Small files first, so that a huge one does not use up the allowance of the notebook.
@@ -162,7 +162,7 @@ def _require_safe(path: PurePosixPath) -> None:
         raise Unreadable("its name cannot be used.")
 
 
-def unpack(archive: zipfile.ZipFile, parcel: Parcel) -> Files:
+def unpack(archive: zipfile.ZipFile, parcel: StudentFiles) -> Files:
     """A member that cannot be read is added to the parcel's problems."""
     files = {}
     folders = {str(parent) for name, _ in parcel.members for parent in PurePosixPath(name).parents}

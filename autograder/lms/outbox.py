@@ -1,25 +1,18 @@
 """The zips that the instructor uploads: the handout, and the feedback pages."""
 
-import io
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.course.return_address import return_addresses
-from autograder.files import read_tree, write_atomically
+from autograder.files import read_tree, write_zip
 from autograder.layout import Assignment
 
 _SYSTEMS = ("canvas", "moodle")
 
 
-def outbox(assignment: Assignment, ending: str) -> Path:
-    return assignment.course.root / "outbox" / f"{assignment.name}{ending}"
-
-
 def pack_handout(assignment: Assignment) -> Path:
     files = read_tree(assignment.release, assignment.release.parent)
-    return _write_zip(outbox(assignment, ".zip"), files.items())
+    return write_zip(assignment.outbox(".zip"), files.items())
 
 
 def pack_feedback(assignment: Assignment, pages: dict[str, Path]) -> tuple[list[Path], list[str]]:
@@ -36,21 +29,10 @@ def pack_feedback(assignment: Assignment, pages: dict[str, Path]) -> tuple[list[
         elif system and is_own:
             warnings.append(f"{student} uploaded no file, so Canvas cannot take their page by zip.")
     for system in _SYSTEMS:
-        path = outbox(assignment, f"-feedback-{system}.zip")
+        path = assignment.outbox(f"-feedback-{system}.zip")
         if system in parcels:
             files = ((name, page.read_bytes()) for name, page in parcels[system].items())
-            zips.append(_write_zip(path, files))
+            zips.append(write_zip(path, files))
         else:
             path.unlink(missing_ok=True)
     return zips, warnings
-
-
-def _write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> Path:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files:
-            member = zipfile.ZipInfo(name)  # Without a time, the same files give the same zip.
-            member.external_attr = 0o100644 << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    write_atomically(path, content.getvalue())
-    return path

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.course.late.times import as_stored, read_clock
 from autograder.course.submissions import is_student_id
-from autograder.course.times import as_stored, read_clock
 from autograder.errors import CourseError
-from autograder.lms.people import Listing, Person, split_name
+from autograder.lms.match_students import Listing, Person, split_name
 from autograder.lms.sheet import ID_TITLES, LAST_NAME_TITLES, PARTICIPANT, Row, Sheet, squeezed
 
 _CANVAS_TEST_STUDENT = ("Test", "Student")

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from autograder.grading.results import Plot
+from autograder.results import Plot
 
 _LINES: dict[str, dict[str, Any]] = {
     "yours": {"color": "#c2410c", "linewidth": 2},

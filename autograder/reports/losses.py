@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.grading.results import NOT_ATTEMPTED, ExerciseResult, Fault, LineScore
+from autograder.results import NOT_ATTEMPTED, ExerciseResult, Fault, LineScore
 
 
 class Loss(NamedTuple):

@@ -1,14 +1,14 @@
 """Reads a student's own code and written answers back, to quote them in their feedback."""
 
+import html
 import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.grading.marked_notebook import unescaped
-from autograder.grading.results import Fault
 from autograder.intake.notebook import text_of
+from autograder.results import Fault
 
 _LINES_AROUND = 2
 
@@ -57,3 +57,8 @@ def _question(markdown: str) -> str:
 
 def _without_styles(tex: str) -> str:
     return re.sub(r"\\(?:math\w+|text\w*|boldsymbol)\{([^{}]*)\}", r"\1", tex)
+
+
+def unescaped(source: str) -> str:
+    """The student's text that a written answer's cell shows."""
+    return "\n\n".join(map(html.unescape, re.findall(r"<pre [^>]*>([^<]*)</pre>", source)))

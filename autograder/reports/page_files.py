@@ -8,16 +8,12 @@ import msgspec
 from autograder.course.final_grade import FinalGrade
 from autograder.course.return_address import Address
 from autograder.files import digest, write_atomically
-from autograder.grading.results import Status
 from autograder.intake.upload import SECRET, TIMESTAMP, read_upload
 from autograder.layout import Assignment
+from autograder.results import Status
 
 _WRITTEN_FROM = ".grade"
 """Holds a digest of the grade that the page shows."""
-
-
-def feedback_page(assignment: Assignment, student: str) -> Path:
-    return assignment.feedback(student) / f"{assignment.name}.html"
 
 
 def gets_page(grade: FinalGrade) -> bool:
@@ -27,7 +23,7 @@ def gets_page(grade: FinalGrade) -> bool:
 
 def has_current_page(assignment: Assignment, grade: FinalGrade) -> bool:
     record = assignment.feedback(grade.student) / _WRITTEN_FROM
-    exists = record.is_file() and feedback_page(assignment, grade.student).is_file()
+    exists = record.is_file() and assignment.feedback_page(grade.student).is_file()
     return exists and record.read_bytes() == _digest(grade)
 
 
@@ -52,7 +48,7 @@ def save_page(assignment: Assignment, grade: FinalGrade, page: bytes, address: A
     renamed = [] if (submitted / assignment.notebook_name).exists() else submitted.glob("*.ipynb")
     for stem in (assignment.name, *(path.stem for path in renamed)):
         write_atomically(folder / f"{stem}.html", page)
-    return feedback_page(assignment, grade.student)
+    return assignment.feedback_page(grade.student)
 
 
 def _digest(grade: FinalGrade) -> bytes:

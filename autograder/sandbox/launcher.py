@@ -15,7 +15,7 @@ import platformdirs
 
 from autograder.files import Files
 from autograder.layout import PACKAGE
-from autograder.sandbox import wire
+from autograder.sandbox import protocol
 from autograder.sandbox.confine import fallback_uid, landlock_abi
 from autograder.sandbox.scratch import empty_folder, remove_folder
 from autograder.sandbox.unprivileged import open_unreachable
@@ -33,7 +33,12 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; import autograder.sandbox.zygote as z; z.main()"
+_BOOT = """
+import sys
+sys.path[:] = sys.argv[1:]
+from autograder.sandbox.inside.zygote import main
+main()
+"""
 
 
 class SandboxFailure(Exception):
@@ -94,14 +99,14 @@ class Launcher:
         for descriptor in detours.values():
             os.close(descriptor)
         assert self._zygote.stdin and self._zygote.stdout
-        wire.send(self._zygote.stdin, pickle.dumps(self._plan))
+        protocol.send(self._zygote.stdin, pickle.dumps(self._plan))
         return Process(self._zygote.pid, self._zygote.stdin, self._zygote.stdout)
 
     def start(self, memory_mb: int) -> Process:
         try:
             control = self._control
             process = self._fork(control, memory_mb) if control else self._execute(pass_fds=[])
-            wire.receive(process.replies)
+            protocol.receive(process.replies)
         except (OSError, EOFError, ValueError) as error:
             raise SandboxFailure(f"The sandbox did not start ({error!r}).") from error
         return process

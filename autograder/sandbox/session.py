@@ -16,9 +16,9 @@ from typing import Annotated, Self
 import msgspec
 import psutil
 
-from autograder.sandbox import memory, wire
+from autograder.sandbox import memory, protocol
 from autograder.sandbox.launcher import Launcher, Process, SandboxFailure
-from autograder.sandbox.watchdog import MAX_FILES, MAX_WRITTEN_BYTES, Task, Verdict, Watchdog
+from autograder.sandbox.watchdog import MAX_FILES, MAX_WRITTEN_BYTES, Overrun, Task, Watchdog
 from autograder.settings import Limits
 
 # In multiples of `cpu_seconds`. The promise is 15; the rest is for starting and clearing up.
@@ -29,16 +29,16 @@ _KEPT_SHARE = 0.6
 _MAX_FATAL_STATEMENTS = 8
 _MAX_STOPS_PER_EXERCISE = 3
 _MAX_PROGRESS_MESSAGES = 200_000
-_MAX_BYTES_PER_EXERCISE = 4 * wire.MAX_REPLY_BYTES
+_MAX_BYTES_PER_EXERCISE = 4 * protocol.MAX_REPLY_BYTES
 _KILLED = -9
 _REPLIES_OR_ENDLESS_PLACE = msgspec.msgpack.Decoder(
     Annotated[list[bytes], msgspec.Meta(min_length=1)] | str
 )
-_BROKEN = (EOFError, OSError, wire.ReplyTooLarge, msgspec.DecodeError)
+_BROKEN = (EOFError, OSError, protocol.ReplyTooLarge, msgspec.DecodeError)
 _TIME_UP = "was still running when its time was up"
 
 
-class Doubt(Enum):
+class Uncertainty(Enum):
     """Why an exercise may have failed through no fault of the answer's logic."""
 
     SLOW = auto()
@@ -50,20 +50,22 @@ class Doubt(Enum):
 class Stopped(Exception):
     """The student's code had to be stopped, or ended its own process. The message says how."""
 
-    def __init__(self, how: str, is_endless: bool = False, doubt: Doubt | None = None) -> None:
+    def __init__(
+        self, how: str, is_endless: bool = False, doubt: Uncertainty | None = None
+    ) -> None:
         super().__init__(how)
         self.is_endless, self.doubt = is_endless, doubt
 
 
 class Session:
     def __init__(
-        self, launcher: Launcher, limits: Limits, program: wire.Program, started: float
+        self, launcher: Launcher, limits: Limits, program: protocol.Program, started: float
     ) -> None:
         """`started` is this process's CPU time when it took up the submission."""
-        self.cell_problems: dict[int, wire.Raised] = {}
+        self.cell_problems: dict[int, protocol.Raised] = {}
         """The first failure of each cell that had one, by the cell's index."""
-        self.doubts: dict[str, Doubt] = {}
-        self.omissions = wire.Omissions()
+        self.doubts: dict[str, Uncertainty] = {}
+        self.omissions = protocol.Omissions()
         self._launcher, self._limits, self._program = launcher, limits, program
         self._budget = _SUBMISSION_FACTOR * limits.cpu_seconds
         self._watchdog = Watchdog(
@@ -102,7 +104,7 @@ class Session:
         So the score so far ends at a whole stage, and hardly depends on the machine's speed.
         """
         if exercise not in self._given_up and self._watchdog.spent > self._watchdog.deadline:
-            self._record(exercise, "", Stopped(_TIME_UP, doubt=Doubt.SLOW))
+            self._record(exercise, "", Stopped(_TIME_UP, doubt=Uncertainty.SLOW))
             self._end_child()  # It may have threads running.
         if stop := self._given_up.get(exercise):
             raise stop.with_traceback(None)
@@ -131,7 +133,10 @@ class Session:
                 task = Task(self._limits.cpu_seconds / 4)
                 replies += self._exchange(exercise, requests[len(replies) :], task)
                 # Running out of memory is slow, and would happen again for each request.
-                if self._received[exercise] > wire.MAX_REPLY_BYTES or b"MemoryError" in replies[-1]:
+                if (
+                    self._received[exercise] > protocol.MAX_REPLY_BYTES
+                    or b"MemoryError" in replies[-1]
+                ):
                     break
         # Handles to objects in a child that has since ended would lead nowhere.
         return replies if self._process else []
@@ -144,36 +149,36 @@ class Session:
     def _record(self, exercise: str, probe: str, stop: Stopped) -> Stopped:
         if stop.doubt:
             self.doubts.setdefault(exercise, stop.doubt)
-        if stop.doubt in (Doubt.SLOW, Doubt.LARGE_RESULTS):
+        if stop.doubt in (Uncertainty.SLOW, Uncertainty.LARGE_RESULTS):
             self._given_up[exercise] = stop
         return self._stops[exercise].setdefault(probe, stop)
 
-    def _memory_doubt(self) -> Doubt | None:
-        return Doubt.MEMORY if self._has_less_memory else None
+    def _memory_doubt(self) -> Uncertainty | None:
+        return Uncertainty.MEMORY if self._has_less_memory else None
 
     def _exchange(self, exercise: str, requests: list[bytes], task: Task) -> list[bytes]:
         process = self._process or self._load()
         self._begin(task)
         try:
-            wire.send(process.requests, pickle.dumps(requests))
-            message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
+            protocol.send(process.requests, pickle.dumps(requests))
+            message = protocol.receive(process.replies, protocol.MAX_REPLY_BYTES)
             replies: list[bytes] | str = _REPLIES_OR_ENDLESS_PLACE.decode(message)
         except _BROKEN as error:
             raise self._stopped(self._watchdog.finish(), error) from None
-        verdict = self._watchdog.finish()
+        overrun = self._watchdog.finish()
         if isinstance(replies, str) and task.examinations:
             self._end_child()
             if not replies:
-                raise Stopped(_TIME_UP, doubt=Doubt.SLOW)
+                raise Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
             self._endless_places.add(replies[:1000])
             self._looping.add(exercise)
             raise Stopped(_TIME_UP, is_endless=True)
-        if verdict or isinstance(replies, str):
-            raise self._stopped(verdict, None)
+        if overrun or isinstance(replies, str):
+            raise self._stopped(overrun, None)
         self._received[exercise] += len(message)
         if self._received[exercise] > _MAX_BYTES_PER_EXERCISE:
             how = f"gave results of more than {_MAX_BYTES_PER_EXERCISE // 2**20} MB in all"
-            raise Stopped(how, doubt=Doubt.LARGE_RESULTS)
+            raise Stopped(how, doubt=Uncertainty.LARGE_RESULTS)
         return replies
 
     def _begin(self, task: Task) -> None:
@@ -189,28 +194,28 @@ class Session:
     def _load(self) -> Process:
         while not self._unloadable:
             if self._watchdog.spent > self._watchdog.deadline:
-                raise Stopped(_TIME_UP, doubt=Doubt.SLOW)
+                raise Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
             process, error = self._start_child(), None
             try:
                 self._run_cells(process)
             except _BROKEN as broken:
                 error = broken
             self._is_first_load = False
-            verdict = self._watchdog.finish()
-            if not (verdict or error):
+            overrun = self._watchdog.finish()
+            if not (overrun or error):
                 return process
-            self._omit_culprit(verdict, self._stopped(verdict, error))
+            self._omit_culprit(overrun, self._stopped(overrun, error))
         raise self._unloadable.with_traceback(None)
 
     def _run_cells(self, process: Process) -> None:
         seconds, omissions = self._limits.cpu_seconds, self.omissions
-        self._place: wire.Place = (0, "")
+        self._place: protocol.Place = (0, "")
         self._begin(task := Task(_IMPORT_FACTOR * seconds))
         load = (self._program, None if self._is_first_load else omissions, self._endless_places)
-        wire.send(process.requests, pickle.dumps(load))
+        protocol.send(process.requests, pickle.dumps(load))
         for _ in range(_MAX_PROGRESS_MESSAGES):
-            message = wire.receive(process.replies, wire.MAX_REPLY_BYTES)
-            step = msgspec.msgpack.decode(message, type=wire.Progress)
+            message = protocol.receive(process.replies, protocol.MAX_REPLY_BYTES)
+            step = msgspec.msgpack.decode(message, type=protocol.Progress)
             if task.used:
                 omissions.slow.add(self._place)
             if step.cell == -1:
@@ -226,8 +231,8 @@ class Session:
             self._begin(task)
         raise EOFError
 
-    def _note(self, step: wire.Progress) -> None:
-        doubt = Doubt.SLOW_STATEMENT if self._place in self.omissions.timed_out else None
+    def _note(self, step: protocol.Progress) -> None:
+        doubt = Uncertainty.SLOW_STATEMENT if self._place in self.omissions.timed_out else None
         if self._place in self.omissions.crashed:
             doubt = self._memory_doubt()
         if step.ends_cell:
@@ -241,12 +246,12 @@ class Session:
                 if step.needed_by is None or exercise in step.needed_by:
                     self.doubts.setdefault(exercise, doubt)
 
-    def _omit_culprit(self, verdict: Verdict | None, stop: Stopped) -> None:
+    def _omit_culprit(self, overrun: Overrun | None, stop: Stopped) -> None:
         omissions = self.omissions
-        if verdict in (Verdict.EXPERIMENTS, Verdict.DEADLINE):
+        if overrun in (Overrun.EXPERIMENTS, Overrun.DEADLINE):
             omissions.experiments = True
             return
-        if verdict is Verdict.TIME:
+        if overrun is Overrun.TIME:
             omissions.timed_out.add(self._place)
         else:
             omissions.crashed.add(self._place)
@@ -254,8 +259,8 @@ class Session:
         fatal = len(omissions.timed_out) + len(omissions.crashed)
         omissions.experiments |= fatal >= _MAX_FATAL_STATEMENTS
         if self._place[1]:
-            self.cell_problems.setdefault(self._place[0], wire.Raised("", f"It {stop}."))
-        elif verdict is not Verdict.TIME:
+            self.cell_problems.setdefault(self._place[0], protocol.Raised("", f"It {stop}."))
+        elif overrun is not Overrun.TIME:
             raise SandboxFailure(f"Before any cell ran, the sandbox {stop}.")
         if fatal > 2 * _MAX_FATAL_STATEMENTS or not self._place[1]:
             self._unloadable = stop
@@ -279,20 +284,20 @@ class Session:
         self._watchdog.charge(max(seconds, seen))
         return status
 
-    def _stopped(self, verdict: Verdict | None, error: Exception | None) -> Stopped:
+    def _stopped(self, overrun: Overrun | None, error: Exception | None) -> Stopped:
         ended_itself = psutil.LINUX and isinstance(error, EOFError) and _has_ended(self._watched)
         status = self._end_child()
         self._require_watchdog()
-        if verdict is Verdict.STARVED:
+        if overrun is Overrun.STARVED:
             raise SandboxFailure("The machine is too busy to run student code. Grade again.")
-        if verdict is Verdict.DISK:
+        if overrun is Overrun.DISK:
             return Stopped(f"wrote more than {MAX_WRITTEN_BYTES // 2**20} MB")
-        if verdict is Verdict.FILES:
+        if overrun is Overrun.FILES:
             return Stopped(f"made more than {MAX_FILES:,} files")
-        if verdict:
-            return Stopped(_TIME_UP, doubt=Doubt.SLOW)
-        if isinstance(error, wire.ReplyTooLarge):
-            return Stopped(f"gave a result of more than {wire.MAX_REPLY_BYTES // 2**20} MB")
+        if overrun:
+            return Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
+        if isinstance(error, protocol.ReplyTooLarge):
+            return Stopped(f"gave a result of more than {protocol.MAX_REPLY_BYTES // 2**20} MB")
         if ended_itself and status == _KILLED:  # Confined code cannot send signals.
             raise SandboxFailure("Something outside the grader killed the sandbox. Grade again.")
         return Stopped("crashed or ended the Python process", doubt=self._memory_doubt())

@@ -25,7 +25,7 @@ _WALL_CLOCK_FACTOR = 100
 _KERNEL_WEIGHT = 0.25
 
 
-class Verdict(Enum):
+class Overrun(Enum):
     TIME = auto()
     """The task ran past its own limit."""
     DEADLINE = auto()
@@ -61,7 +61,7 @@ class Watchdog:
         self._settled, self._scratch = -started, scratch
         self._kernel_at_count = 0.0
         self._task: Task | None = None
-        self._verdict: Verdict | None = None
+        self._overrun_found: Overrun | None = None
         self._child: psutil.Process | None = None
         self._user = self._kernel = 0.0
         self._lock, self._closed = threading.Lock(), threading.Event()
@@ -90,14 +90,16 @@ class Watchdog:
 
     def begin(self, task: Task) -> None:
         with self._lock:
-            if not self._verdict:  # Otherwise the child is being ended, and `finish` says why.
+            if (
+                not self._overrun_found
+            ):  # Otherwise the child is being ended, and `finish` says why.
                 self._task, task.started = task, time.monotonic()
 
-    def finish(self) -> Verdict | None:
+    def finish(self) -> Overrun | None:
         """Why the child was ended, if it was."""
         with self._lock:
-            verdict, self._verdict, self._task = self._verdict, None, None
-            return verdict
+            overrun, self._overrun_found, self._task = self._overrun_found, None, None
+            return overrun
 
     def _total(self) -> None:
         self.spent = self._settled + time.process_time() + self._user + self._kernel
@@ -133,30 +135,30 @@ class Watchdog:
             task.blocked = 0
         task.used += step * is_timed
         self.experiment_seconds -= cost * task.is_experiment
-        if verdict := self._overrun(child, task):
-            self._verdict, self._task = verdict, None
+        if overrun := self._overrun(child, task):
+            self._overrun_found, self._task = overrun, None
             _kill(child)
         elif task.used > task.seconds * 2**task.examinations:
             task.examinations += 1
             is_blocked = task.blocked > task.seconds / 2
             _signal(child, signal.SIGUSR2 if is_blocked else signal.SIGUSR1)
 
-    def _overrun(self, child: psutil.Process, task: Task) -> Verdict | None:
+    def _overrun(self, child: psutil.Process, task: Task) -> Overrun | None:
         if _written_bytes(child) > MAX_WRITTEN_BYTES:
-            return Verdict.DISK
+            return Overrun.DISK
         if self._kernel > self._kernel_at_count + _KERNEL_SECONDS_PER_COUNT:
             self._kernel_at_count = self._kernel
             if holds_more_than(self._scratch, MAX_FILES):
-                return Verdict.FILES
+                return Overrun.FILES
         if task.used > task.seconds and not (task.is_examined and hasattr(signal, "SIGUSR1")):
-            return Verdict.TIME
+            return Overrun.TIME
         if self.spent > self.deadline:
-            return Verdict.DEADLINE
+            return Overrun.DEADLINE
         if task.is_experiment and self.experiment_seconds <= 0:
-            return Verdict.EXPERIMENTS
+            return Overrun.EXPERIMENTS
         if time.monotonic() - task.started > _WALL_CLOCK_FACTOR * max(task.seconds, task.used):
             # Only Linux tells a blocked process from one that waits for a CPU.
-            return Verdict.STARVED if psutil.LINUX else Verdict.TIME
+            return Overrun.STARVED if psutil.LINUX else Overrun.TIME
         return None
 
 

@@ -251,7 +251,7 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     check: Check
     state: State
     detail: str = ""
@@ -275,40 +275,40 @@ def exercises() -> list[str]:
     return list(dict.fromkeys(name for each in _all_checks() for name in each.exercises))
 
 
-def _attempt(each: Check, work: Work) -> Result:
+def _attempt(each: Check, work: Work) -> CheckResult:
     try:
         with silence(), line_limit(work.namespace, each.max_lines):
             copy_context().run(each.function, work)
     except Failed as failure:
-        return Result(each, State.FAILED, _with_notes(str(failure), failure))
+        return CheckResult(each, State.FAILED, _with_notes(str(failure), failure))
     except CouldNotCheck as obstacle:
-        return Result(each, State.UNCHECKED, str(obstacle))
+        return CheckResult(each, State.UNCHECKED, str(obstacle))
     except NotImplementedError as stub:
-        return Result(each, State.NOT_STARTED, explain(stub, work.namespace))
+        return CheckResult(each, State.NOT_STARTED, explain(stub, work.namespace))
     except (Exception, SystemExit) as error:
-        return Result(each, State.FAILED, explain(error, work.namespace))
-    return Result(each, State.PASSED)
+        return CheckResult(each, State.FAILED, explain(error, work.namespace))
+    return CheckResult(each, State.PASSED)
 
 
-def _run(exercise: str, namespace: Namespace, waived: Collection[str] = ()) -> list[Result]:
+def _run(exercise: str, namespace: Namespace, waived: Collection[str] = ()) -> list[CheckResult]:
     if exercise not in exercises():
         raise ValueError(f"There is no exercise {exercise!r}. Choose from {exercises()}.")
     work = Work(exercise, namespace, read_rules()["accepted"])
     checks = [c for c in _all_checks() if exercise in c.exercises and c.name not in waived]
-    results: list[Result] = []
+    results: list[CheckResult] = []
     for position, each in enumerate(checks):
         try:
             result = _attempt(each, work)
         except Endless as loop:
-            results.append(Result(each, State.FAILED, explain(loop, namespace)))
-            return results + [Result(rest, State.UNCHECKED) for rest in checks[position + 1 :]]
+            results.append(CheckResult(each, State.FAILED, explain(loop, namespace)))
+            return results + [CheckResult(rest, State.UNCHECKED) for rest in checks[position + 1 :]]
         if result.state in (State.FAILED, State.UNCHECKED) and _follows_from(result, results):
-            result = Result(each, State.UNCHECKED)
+            result = CheckResult(each, State.UNCHECKED)
         results.append(result)
     return results
 
 
-def _follows_from(result: Result, earlier: list[Result]) -> bool:
+def _follows_from(result: CheckResult, earlier: list[CheckResult]) -> bool:
     return any(
         other.check in result.check.needs or other.detail == result.detail
         for other in earlier
@@ -344,7 +344,7 @@ def report(exercise: str, namespace: Namespace) -> Report:
     return Report(False, _details(results), f"{exercise}: {verdict}")
 
 
-def _details(results: list[Result]) -> str:
+def _details(results: list[CheckResult]) -> str:
     lines, said = [], {""}
     for result in results:
         lines.append(f"[{result.state.value}] {result.check.title}")

@@ -1,17 +1,16 @@
 """Grades through a real worker and sandbox, without starting a command for each submission."""
 
-from autograder.grading.workers import GRADE
 from autograder.intake.upload import Upload
 
 from support import notebooks
 
 
 class Grader:
-    def __init__(self, workers):
-        self.workers = workers
+    def __init__(self, pool):
+        self.pool = pool
 
     def files(self, files, explain=False):
-        return self.workers.call(GRADE, Upload(files), explain).result
+        return self.pool.grade(Upload(files), explain=explain).result
 
     def __call__(self, notebook, explain=False):
         return self.files({"neurons.ipynb": notebooks.as_bytes(notebook)}, explain)

@@ -4,7 +4,7 @@ import csv
 import zipfile
 
 from autograder.course.finality import read_grades
-from autograder.course.register import open_gradebook
+from autograder.gradebook.register_cells import open_gradebook
 
 from support import notebooks
 

@@ -7,11 +7,11 @@ import json
 import re
 import shutil
 
-from autograder.course.build import build
-from autograder.course.create import create_course
-from autograder.course.register import open_gradebook
-from autograder.course.scaffold import create_assignment
+from autograder.authoring.build import build
+from autograder.authoring.init_course import create_course
+from autograder.authoring.new_assignment import create_assignment
 from autograder.files import write_tree
+from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Assignment, Course
 
 from support import notebooks

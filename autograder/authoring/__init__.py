@@ -1,0 +1,1 @@
+"""Making courses and assignments: `init`, `new`, `build` and `audit`."""

@@ -1,0 +1,154 @@
+"""Generates what follows from the solutions, suite and settings, proves it, and releases it.
+
+Everything is made in memory first, so a build that fails changes nothing.
+"""
+
+import copy
+import json
+import logging
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import SaveCells
+
+from autograder.authoring.rubric_table import rubric_markdown
+from autograder.cells import RUBRIC_ID, check_id
+from autograder.errors import CourseError
+from autograder.files import Files, digest, read_tree, write_atomically, write_tree
+from autograder.gradebook.lock import course_lock
+from autograder.gradebook.register_cells import register
+from autograder.layout import CASES_FILE, PACKAGE, Assignment
+from autograder.replies import Outline
+from autograder.workers.pool import Pool
+from autograder.workers.snapshot import Snapshot
+
+_RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
+_RULES_FILE, _RULES_FORMAT = "rules.json", 1
+
+
+@dataclass
+class Built:
+    stale: list[str]
+    """The files that were out of date, as paths in the course."""
+    new_cases_for: list[str]
+    """The tests for which cases were drawn."""
+
+
+def build(assignment: Assignment, check_only: bool = False) -> Built:
+    root, name = assignment.course.root, assignment.name
+    with course_lock(assignment.course):
+        made, outline = _generate(assignment)
+        released = read_tree(assignment.release, root)
+        stale = [path for path in made if not _holds(root / path, made[path])]
+        surplus = [path for path in released if path not in made]
+        if not check_only:
+            register(assignment, made[f"release/{name}/{assignment.notebook_name}"], outline.points)
+            for path in stale:
+                write_atomically(root / path, made[path])
+            for path in surplus:
+                (root / path).unlink()
+    return Built(stale + surplus, outline.new_cases.drawn_for if outline.new_cases else [])
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    """Git may have changed the line ends."""
+    return path.is_file() and path.read_bytes().splitlines() == content.splitlines()
+
+
+def _generate(assignment: Assignment) -> tuple[Files, Outline]:
+    name, notebook_name = assignment.name, assignment.notebook_name
+    notebook = read_source(assignment)
+    _insert_solutions(notebook, assignment)
+    source = assignment.support_files()
+    source |= {file: (PACKAGE / "student" / file).read_bytes() for file in _RUNNER_FILES}
+    source[notebook_name] = _as_bytes(notebook)
+
+    snapshot = Snapshot.of(assignment)
+    snapshot.files |= _under(f"source/{name}", source)
+    snapshot.files |= _under(f"release/{name}", _released(assignment, source))
+    with Pool(snapshot, 1) as pool:
+        outline = pool.outline
+        rules: dict[str, object] = {"format": _RULES_FORMAT, "notebook": notebook_name}
+        rules |= {"accepted": list(outline.accepted), "waived": {}}
+        rules["waived"] = pool.verify(source[notebook_name], rules)
+
+    _insert_rubric(notebook, outline)
+    source[notebook_name] = _as_bytes(notebook)
+    source[_RULES_FILE] = json.dumps(rules, indent=2).encode() + b"\n"
+    made = _under(f"source/{name}", source) | _under(
+        f"release/{name}", _released(assignment, source)
+    )
+    if outline.new_cases:
+        made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases.content
+    return made, outline
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def _as_bytes(notebook: Any) -> bytes:
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def read_source(assignment: Assignment) -> Any:
+    path = assignment.source / assignment.notebook_name
+    try:
+        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (OSError, ValueError) as error:
+        raise CourseError(f"source/{assignment.name}/{path.name} cannot be read: {error}") from None
+
+
+def _marks(cell: Any) -> Any:
+    return cell.metadata.get("nbgrader", {})
+
+
+def _insert_solutions(notebook: Any, assignment: Assignment) -> None:
+    for cell in notebook.cells:
+        if _marks(cell).get("solution") and not _marks(cell).get("grade"):
+            exercise = _marks(cell)["grade_id"]
+            solution = assignment.solution_text(exercise).rstrip("\n")
+            generated = cell.metadata.get("generated_from_solution")
+            if cell.source.strip() and cell.source != solution and generated != digest(cell.source):
+                raise CourseError(
+                    f"The answer cell {exercise!r} was edited in the notebook, but it is generated "
+                    f"from solutions/{assignment.name}/{exercise}.py. Move your edit there, and "
+                    "empty the cell."
+                )
+            cell.source, cell.metadata["generated_from_solution"] = solution, digest(solution)
+
+
+def _insert_rubric(notebook: Any, outline: Outline) -> None:
+    cells = {_marks(cell).get("grade_id"): cell for cell in notebook.cells}
+    for exercise, worth in outline.points.items():
+        _marks(cells[check_id(exercise)])["points"] = worth
+    if RUBRIC_ID in cells:
+        cells[RUBRIC_ID].source = rubric_markdown(outline)
+
+
+def _released(assignment: Assignment, source: Files) -> Files:
+    """What `nbgrader generate_assignment` makes of the source files."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_tree(Path(folder, "source", assignment.name), source)
+        config = copy.deepcopy(assignment.course.nbgrader_config)
+        config.CourseDirectory.update(root=folder, assignment_id=assignment.name)
+        config.GenerateAssignment.update(no_database=True, pre_convert_hook=_nothing)
+        generator = GenerateAssignment(coursedir=CourseDirectory(config=config), config=config)
+        generator.preprocessors = [
+            step for step in generator.preprocessors if step is not SaveCells
+        ]
+        generator.log = logging.getLogger(__name__)
+        try:
+            generator.start()
+        except NbGraderException as error:
+            raise CourseError(f"nbgrader cannot release {assignment.name}. {error}") from None
+        return read_tree(Path(folder, "release", assignment.name))
+
+
+def _nothing(**_: object) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Explains a student's behaviour by variants of the reference solution."""

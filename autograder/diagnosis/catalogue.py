@@ -1,0 +1,125 @@
+"""One exercise's reference solution, with the variations that the course accepts or names."""
+
+import runpy
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from autograder.diagnosis.edit_faults import blame_faults, edit_faults
+from autograder.diagnosis.edits import apply_edit
+from autograder.diagnosis.variations import Convention, Mistake, Variation
+from autograder.errors import CourseError
+from autograder.harness.code_under_test import ReferenceCode, ReferenceFailed
+from autograder.layout import LAST_BUILT, Assignment
+from autograder.settings import FILE_NAME
+
+_CACHED_VARIANTS = 3000
+_FOLLOWS = -1
+
+
+class EditChoice(NamedTuple):
+    variation: Variation
+    number: int
+
+
+Variant = tuple[EditChoice, ...]
+"""A guess at what the student wrote: the reference with these variations."""
+
+
+class Catalogue:
+    def __init__(self, source: str, exercise: str, every: list[Variation], accept: dict[str, bool]):
+        self.source = source
+        self._rank = {variation: rank for rank, variation in enumerate(every)}
+        self.examples: dict[Variation, list[EditChoice]] = {}
+        """Each variation's edits that fit this exercise."""
+        for variation in every:
+            edits = variation.edits if exercise in (variation.only or [exercise]) else []
+            fitting = [number for number, edit in enumerate(edits) if apply_edit(source, edit)]
+            if fitting:
+                self.examples[variation] = [EditChoice(variation, number) for number in fitting]
+        self.accepted = {v.id for v in every if accept.get(v.id, isinstance(v, Convention))}
+        on = [v for v in self.examples if isinstance(v, Convention) and v.id in self.accepted]
+        self.conventions = [convention for convention in on if not convention.follows]
+        self.free_choices = tuple(EditChoice(v, _FOLLOWS) for v in on if v.follows)
+        self.mistakes = [variation for variation in self.examples if variation not in on]
+        """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
+        self._variants: dict[frozenset[EditChoice], ReferenceCode | None] = {}
+        self._in_use: set[ReferenceCode] = set()
+
+    def choices(self, variation: Variation) -> list[EditChoice]:
+        """The edits to try on a student."""
+        if isinstance(variation, Convention) and variation.follows:
+            return [EditChoice(variation, _FOLLOWS)]
+        if isinstance(variation, Mistake) and (variation.named_by_test or variation.on_timeout):
+            return []
+        return self.examples[variation][: 1 if spoiler(variation) else None]
+
+    def mistake(self, mistake_id: str) -> Variation:
+        """A test that sees a mistake for itself may name it in any exercise."""
+        for mistake in (*self.mistakes, *(v for v in self._rank if isinstance(v, Mistake))):
+            if mistake.id == mistake_id:
+                return mistake
+        raise LookupError(f"the solutions' folder defines no mistake {mistake_id!r}")
+
+    def text(self, variant: Iterable[EditChoice]) -> str | None:
+        """None if the edits do not combine. They apply in the order of `variations.py`."""
+        source: str | None = self.source
+        for variation, number in sorted(variant, key=lambda item: self._rank[item.variation]):
+            follows = variation.follows if isinstance(variation, Convention) else None
+            edit = follows if follows and number == _FOLLOWS else variation.edits[number]
+            source = source and apply_edit(source, edit)
+        return source
+
+    def forget_objects(self) -> None:
+        """Drop the models that tests had the references make for the last student."""
+        for code in self._in_use:
+            code.interpreter.forget_objects()
+        self._in_use.clear()
+
+    def reference(self, variant: Variant) -> ReferenceCode:
+        key = frozenset(choice for choice in variant if not spoiler(choice.variation))
+        if key not in self._variants:
+            if len(self._variants) >= _CACHED_VARIANTS:
+                self._variants.clear()
+            text = self.text(key)
+            self._variants[key] = ReferenceCode(text) if text else None
+        if code := self._variants[key]:
+            self._in_use.add(code)
+            return code
+        raise ReferenceFailed("These variations do not combine.")
+
+
+def spoiler(variation: Variation) -> bool:
+    return isinstance(variation, Mistake) and variation.spoils is not None
+
+
+def is_free_choice(choice: EditChoice) -> bool:
+    return choice.number == _FOLLOWS
+
+
+def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[str, Catalogue]:
+    """Variations are the lists CONVENTIONS and MISTAKES of the other files beside the solutions."""
+    sources = {exercise: assignment.solution_text(exercise) for exercise in exercises}
+    paths = [path for path in sorted(assignment.solutions.glob("*.py")) if path.stem not in sources]
+    modules = [runpy.run_path(str(path)) for path in paths]
+    every = [v for name in ("CONVENTIONS", "MISTAKES") for m in modules for v in m.get(name, [])]
+    accept = assignment.settings.accept
+    if unknown := set(accept) - {variation.id for variation in every}:
+        raise CourseError(
+            f"{FILE_NAME} names {', '.join(sorted(unknown))}, but {assignment.name} has no such "
+            f"convention or mistake. It has: {', '.join(dict.fromkeys(v.id for v in every))}."
+        )
+    fatal = {v.id: v.fatal for v in every if isinstance(v, Mistake) and v.fatal}
+    refused = [f"{name} cannot be accepted. {fatal[name]}" for name in fatal if accept.get(name)]
+    if refused:
+        advice = f"Take it out of [assignments.{assignment.name}.accept] in {FILE_NAME}."
+        raise CourseError(" ".join([*refused, advice]))
+    earlier = (assignment.course.root / LAST_BUILT).glob("*.py")
+    built = {path.stem: path.read_text(encoding="utf-8") for path in earlier}
+    if faults := [*edit_faults(every, sources, built), *blame_faults(every, assignment.suite)]:
+        raise CourseError(
+            f"The conventions and mistakes of {assignment.name} do not fit its solutions:\n"
+            + "".join(f"  {fault}\n" for fault in faults)
+            + f"Change the solution back, or mend them in solutions/{assignment.name}/. "
+            "To drop one from an exercise, list the others in its `only`."
+        )
+    return {name: Catalogue(text, name, every, accept) for name, text in sources.items()}

@@ -1,0 +1,151 @@
+"""Rebuilds a submission as nbgrader expects it: the released cells, the student's work, the scores.
+
+The formgrader shows this notebook with the instructor's rights, and sanitises nothing. So students'
+text is escaped, and only plain text and raster images are kept of their outputs and pictures.
+"""
+
+import html
+import re
+from typing import Any
+
+import msgspec
+
+from autograder.cells import Role, answer_id
+from autograder.intake.answers import Answers, Code
+from autograder.intake.handout import Handout
+from autograder.intake.notebook import Cell
+from autograder.intake.written.passages import Passage
+from autograder.intake.written.presence import places
+from autograder.results import ExerciseResult, Result
+
+Json = dict[str, Any]
+_SHOWN_CHARACTERS = 300_000
+"""Of the text at one question, and of that in each section at the end."""
+_VERDICT_CHARACTERS = 4000
+_ELSEWHERE = "Text and files that may hold written answers"
+_PASTED = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]*")
+_NOT_FOUND = "*No answer was found here. Look at the file in `submitted/`.*"
+
+
+def build(
+    handout: Handout, answers: Answers | None, result: Result, points: dict[str, float]
+) -> bytes:
+    answers = answers or Answers("")
+    shown = {name: _main_cell(name, answers, handout) for name in handout.stubs}
+    cells = [_as_text("Notes from the grader:\n" + "\n".join(result.notes))] if result.notes else []
+    for given, raw in zip(handout.cells, handout.document["cells"], strict=True):
+        key, cell = given.grade_id, dict(raw)
+        exercise = answer_id(key)
+        if key in handout.stubs:
+            for code in shown[key]:
+                cell |= {"source": code.cell.source, "outputs": _outputs(code.cell)}
+        elif key in handout.written:
+            if answers.written.get(key) != "":
+                cell["source"] = _written(key, answers.passages)
+        elif exercise in points:
+            marks = raw["metadata"]["nbgrader"] | {"points": points[exercise]}
+            cell["metadata"] = raw["metadata"] | {"nbgrader": marks}
+            cell["outputs"] = _score_outputs(result.exercises.get(exercise))
+        elif key in answers.given_outputs and given.kind == "code":
+            cell["outputs"] = _outputs(answers.given_outputs[key])
+        cells.append(cell)
+    if loose := [passage for passage in answers.passages if not passage.certain]:
+        cells += [_markdown(f"## {_ELSEWHERE}"), _markdown(_passages(loose))]
+    placed = [code for group in shown.values() for code in group]
+    others = [_as_code(code.cell) for code in answers.code if code not in placed]
+    if answers.remarks:
+        others.append(_markdown(_passages([Passage("", cell.source) for cell in answers.remarks])))
+    if others:
+        cells += [_markdown("## The submission's other cells"), *others]
+    for number, cell in enumerate(cells):
+        cell.setdefault("id", f"added-{number}")
+    return msgspec.json.encode(handout.document | {"cells": cells})
+
+
+def _main_cell(exercise: str, answers: Answers, handout: Handout) -> list[Code]:
+    """The last cell that defines the exercise, and a stub only for want of any other."""
+    cells = [code for code in answers.code if exercise in code.exercises]
+    work = [code for code in cells if code.role != Role.STUB]
+    defining = [code for code in work if exercise in handout.exercises_in(code.cell.source)]
+    return (defining or work or cells)[-1:]
+
+
+def _written(key: str, passages: list[Passage]) -> str:
+    own = [passage for passage in passages if passage.question == key]
+    loose = places(p for p in passages if not p.certain and not (own and p.question))
+    if not loose:
+        return _passages(own) or _NOT_FOUND
+    lead = "There may be more in" if own else "No answer was found here. It may be in"
+    pointer = _aside(f"{lead} {loose}. See “{_ELSEWHERE}”, at the end of this page.")
+    return f"{_passages(own)}\n\n{pointer}".lstrip()
+
+
+def _passages(passages: list[Passage]) -> str:
+    parts, room = [], _SHOWN_CHARACTERS
+    for passage in passages:
+        text = _PASTED.sub("picture", passage.text)
+        if passage.where:
+            parts.append(_aside(f"From {passage.where}:"))
+        if text:
+            parts.append(_escaped(text[:room]))
+        parts += [f'<p><img style="max-width: 100%" src="{x}"></p>' for x in passage.pictures if x]
+        room -= len(text) + len(passage.where)
+        if room < 0 or not all(passage.pictures) or not (text or passage.pictures):
+            parts.append(_aside("Not all of it can be shown here. Open the file in submitted/."))
+        if room < 0:
+            break
+    return "\n\n".join(parts)
+
+
+def _inert(text: str) -> str:
+    one_line = html.escape(text, quote=False).replace("\n", "&#10;").replace("\r", "&#13;")
+    for markup in "$\\":  # nbconvert looks for mathematics before it looks for HTML.
+        one_line = one_line.replace(markup, f"&#{ord(markup)};")
+    return one_line
+
+
+def _escaped(text: str) -> str:
+    return f'<pre style="white-space: pre-wrap; word-break: normal">{_inert(text)}</pre>'
+
+
+def _aside(text: str) -> str:
+    return f"<p><em>{_inert(text)}</em></p>"
+
+
+def _markdown(source: str) -> Json:
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def _as_text(text: str) -> Json:
+    return _markdown(_escaped(text))
+
+
+def _as_code(cell: Cell) -> Json:
+    shape: Json = {"cell_type": "code", "execution_count": None, "metadata": {}}
+    return shape | {"source": cell.source, "outputs": _outputs(cell)}
+
+
+def _printed(text: str) -> Json:
+    return {"output_type": "stream", "name": "stdout", "text": text}
+
+
+def _outputs(cell: Cell) -> list[Json]:
+    plot: Json = {"output_type": "display_data", "metadata": {}}
+    return [
+        plot | {"data": {"image/png": output.png}} if output.png else _printed(output.text)
+        for output in cell.outputs
+    ]
+
+
+def _score_outputs(exercise: ExerciseResult | None) -> list[Json]:
+    """Always an explicit score: to nbgrader, a test cell with no result means full marks."""
+    lines = exercise.lines if exercise else []
+    text = [f"{line.score:g}/{line.max_score:g}  {line.title}" for line in lines]
+    for fault in exercise.faults if exercise else []:
+        text += [f"\n{mistake.says}" for mistake in fault.mistakes] or [f"\n{fault.message}"]
+    score = {"text/plain": repr(float(exercise.score if exercise else 0))}
+    result: Json = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
+    return [
+        _printed("\n".join(text)[:_VERDICT_CHARACTERS] or "Not graded."),
+        result | {"data": score},
+    ]

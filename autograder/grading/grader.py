@@ -1,0 +1,210 @@
+"""Grades submissions to one assignment. Every command and every route comes through here."""
+
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autograder.cells import Role
+from autograder.diagnosis.catalogue import load_catalogues
+from autograder.diagnosis.run_case import CaseRunner
+from autograder.diagnosis.search import MOST_MISTAKES, diagnose
+from autograder.diagnosis.variations import Convention
+from autograder.errors import CourseError
+from autograder.files import digest
+from autograder.grading import formgrader_notebook
+from autograder.grading.exercise import Diagnosed
+from autograder.grading.faults import as_sentence
+from autograder.grading.holds import find_hold
+from autograder.harness.cases import CaseStore
+from autograder.harness.code_under_test import RecordingReference, StudentCode
+from autograder.harness.collect import load_rubrics
+from autograder.intake.answers import Answers, Code
+from autograder.intake.choose_file import read_answers
+from autograder.intake.handout import Handout
+from autograder.intake.notebook import Cell, squeeze
+from autograder.intake.size_limits import Unreadable
+from autograder.intake.upload import Upload
+from autograder.layout import Assignment
+from autograder.replies import Graded, Outline
+from autograder.results import ExerciseResult, LineScore, Result, Status
+from autograder.sandbox import protocol
+from autograder.sandbox.pool import SandboxPool
+from autograder.sandbox.session import Session
+
+_NOTED_CELL_PROBLEMS = 10
+
+
+class Grader:
+    def __init__(self, assignment: Assignment, sandboxes: SandboxPool) -> None:
+        """Raises unless the suite loads and gives the reference full marks."""
+        self.assignment, self._sandboxes = assignment, sandboxes
+        self._support = assignment.support_files()
+        self.handout = Handout(assignment)
+        self._store = CaseStore(assignment.suite)
+        self.rubrics = load_rubrics(assignment, self._store)
+        if self.rubrics.keys() != self.handout.stubs.keys():
+            raise CourseError(
+                f"The suite of {assignment.name} grades {sorted(self.rubrics)}, but the released "
+                f"notebook has the answer cells {sorted(self.handout.stubs)}. Make them agree, "
+                "then run `autograder build`."
+            )
+        self.catalogues = load_catalogues(assignment, self.handout.stubs)
+        self._check_costs()
+        self._likely_requests: dict[str, list[bytes]] = {}
+        self._full_marks = {name: self._grade_reference(name) for name in self.handout.stubs}
+        self._points = {name: result.max_score for name, result in self._full_marks.items()}
+        self._max_score = round(sum(self._points.values()), 6)
+
+    def _check_costs(self) -> None:
+        lines = {line for rubric in self.rubrics.values() for line in rubric.lines}
+        for catalogue in self.catalogues.values():
+            for variation in catalogue.examples:
+                if unknown := set(variation.costs) - lines:
+                    raise CourseError(
+                        f"{variation.id!r} costs {sorted(unknown)}, but the suite has no such test."
+                    )
+
+    def _grade_reference(self, exercise: str) -> ExerciseResult:
+        catalogue = self.catalogues[exercise]
+        reference = RecordingReference(catalogue.source)
+        rubric, runner = self.rubrics[exercise], CaseRunner(exercise, catalogue, reference)
+        result = Diagnosed(rubric, runner, diagnose(rubric, runner)).result("", [], None, False)
+        self._likely_requests[exercise] = reference.plain_requests()
+        for fault in result.faults:
+            raise CourseError(
+                f"The reference solution of {exercise} fails test_{fault.lines[0]}: {fault.message}"
+            )
+        return result
+
+    def outline(self) -> Outline:
+        lines: dict[str, list[LineScore]] = {n: r.lines for n, r in self._full_marks.items()}
+        accepted: dict[str, tuple[str, list[str]]] = {}
+        for name, catalogue in self.catalogues.items():
+            for variation in catalogue.examples:
+                if variation.id in catalogue.accepted:
+                    tolerated = "" if isinstance(variation, Convention) else "Not charged: "
+                    says = tolerated + variation.says
+                    accepted.setdefault(variation.id, (says, []))[1].append(name)
+        written = {name: self.handout.points[name] for name in self.handout.written}
+        return Outline(self._points, written, lines, accepted, self._store.new_content())
+
+    def grade(self, upload: Upload, *, explain: bool = False, notebook: bool = False) -> Graded:
+        """`explain` shrinks and plots failures. `notebook` adds the one for the formgrader."""
+        answers, started = None, time.process_time()
+        for catalogue in self.catalogues.values():
+            catalogue.forget_objects()
+        try:
+            answers = read_answers(upload, self.handout)
+            missing = Result(Status.MISSING, None, self._max_score, notes=["No file was sent."])
+            result = self._grade(answers, explain, started) if answers else missing
+        except Unreadable as problem:
+            result = Result(Status.UNREADABLE, None, self._max_score, notes=[str(problem)])
+        except Exception as error:
+            notes = [
+                f"The grader failed, not the student: {describe_failure(error, self.assignment)}"
+            ]
+            return Graded(Result(Status.GRADER_ERROR, None, self._max_score, notes=notes))
+        result.upload = upload.fingerprint()
+        if not notebook:
+            return Graded(result)
+        return Graded(
+            result, formgrader_notebook.build(self.handout, answers, result, self._points)
+        )
+
+    @contextmanager
+    def _session(self, answers: Answers, started: float) -> Iterator[Session]:
+        cells = [
+            protocol.ProgramCell(code.label, code.cell.source, code.role) for code in answers.code
+        ]
+        setup = protocol.ProgramCell("the setup cell", self.handout.setup, Role.SETUP)
+        names, stubs = self.handout.names, [stub.source for stub in self.handout.stubs.values()]
+        program = protocol.Program([setup, *cells], names, stubs, self._support, answers.helpers)
+        with self._sandboxes.session(program, started) as session:
+            yield session
+
+    def _grade(self, answers: Answers, explain: bool, started: float) -> Result:
+        with self._session(answers, started) as session:
+            diagnosed = {}
+            for done, name in enumerate(self.handout.stubs, start=1):
+                session.keep_time_for(len(self.handout.stubs) - done)
+                diagnosed[name] = self._diagnose(name, session, MOST_MISTAKES)
+            # Explaining comes last, so that its time cannot change a score.
+            exercises = {
+                name: self._result(exercise, answers, session, explain)
+                for name, exercise in diagnosed.items()
+            }
+        if setup_problem := session.cell_problems.get(0):
+            raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
+        holds = [
+            f"{name} is held. {result.hold.reason} {result.hold.remedy}"
+            for name, result in exercises.items()
+            if result.hold
+        ]
+        notes = holds + answers.notes + _cell_notes(answers, session)
+        if holds:
+            return Result(
+                Status.HELD, None, self._max_score, exercises, notes, self._digests(answers)
+            )
+        score = round(sum(exercise.score for exercise in exercises.values()), 6)
+        return Result(
+            Status.GRADED, score, self._max_score, exercises, notes, self._digests(answers)
+        )
+
+    def grade_code(
+        self, exercise: str, source: str, most_mistakes: int = MOST_MISTAKES
+    ) -> ExerciseResult:
+        """Grade one answer cell by itself, in the sandbox."""
+        answers = Answers("", [Code(Cell("code", source), exercise, Role.OWN, [exercise])])
+        with self._session(answers, time.process_time()) as session:
+            diagnosed = self._diagnose(exercise, session, most_mistakes)
+            return self._result(diagnosed, answers, session, explain=False)
+
+    def _diagnose(self, exercise: str, session: Session, most_mistakes: int) -> Diagnosed:
+        code = StudentCode(session, exercise, self._likely_requests[exercise])
+        rubric, runner = (
+            self.rubrics[exercise],
+            CaseRunner(exercise, self.catalogues[exercise], code),
+        )
+        findings = diagnose(rubric, runner, most_mistakes)
+        hold = find_hold(session.doubts.get(exercise), code.missing_modules)
+        return Diagnosed(rubric, runner, findings, hold)
+
+    def _result(
+        self, diagnosed: Diagnosed, answers: Answers, session: Session, explain: bool
+    ) -> ExerciseResult:
+        name = diagnosed.rubric.exercise
+        cells = {n: code for n, code in enumerate(answers.code, start=1) if name in code.exercises}
+        problem = next(filter(None, map(session.cell_problems.get, cells)), None)
+        return diagnosed.result(
+            self.handout.stubs[name].source, [*cells.values()], problem, explain
+        )
+
+    def _digests(self, answers: Answers) -> dict[str, str]:
+        code = {
+            name: digest(*(code.cell.source for code in answers.code if name in code.exercises))
+            for name in self.handout.stubs
+        }
+        return code | {key: text and digest(squeeze(text)) for key, text in answers.written.items()}
+
+
+def _cell_notes(answers: Answers, session: Session) -> list[str]:
+    notes = []
+    for index, problem in sorted(session.cell_problems.items()):
+        code = answers.code[index - 1]
+        if code.role != Role.LOCKED:
+            place = problem.where if problem.where.startswith(code.label) else code.label
+            notes.append(f"Dropped a statement in {place}. {as_sentence(problem)}")
+    skipped = "The experiments took too long, so those that no answer depends on were skipped."
+    return notes[:_NOTED_CELL_PROBLEMS] + [skipped] * session.omissions.experiments
+
+
+def describe_failure(error: Exception, assignment: Assignment) -> str:
+    """The error and where it arose, with paths as the instructor knows them."""
+    text = str(error)
+    if not isinstance(error, CourseError):
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if frame.filename.startswith(str(assignment.course.root))]
+        place = (own or frames)[-1]
+        text = f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+    return text.replace(f"{assignment.course.root}/", "")

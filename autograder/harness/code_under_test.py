@@ -1,0 +1,106 @@
+"""Code under test, the student's or a reference's, behind one interface of plain data."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import sys
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox import protocol
+from autograder.sandbox.inside.calls import Interpreter
+from autograder.sandbox.session import Session
+
+_REMEMBERED_REFERENCE_REPLIES = 50_000
+
+
+class StudentError(Exception):
+    """The student's code raised. It is also of the built-in type raised, for `pytest.raises`."""
+
+    raised: protocol.Raised
+
+
+class ReferenceFailed(Exception):
+    """A varied reference raised. With the plain reference, that is a fault of the suite."""
+
+
+class CodeUnderTest:
+    """Equal requests that involve no live object are answered from memory."""
+
+    memory: dict[tuple[int, bytes], bytes]
+    serial = 0
+
+    def __init__(self) -> None:
+        self.facts: dict[Any, Any] = {}
+        self.missing_modules: set[str] = set()
+
+    def require_time(self) -> None:
+        """Raises `Stopped` if no more time may be spent on this code."""
+
+    def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
+        raise NotImplementedError
+
+    def past_use(self, probe: str, how: str) -> Exception:
+        return ReferenceFailed(how)
+
+    def key(self, request: bytes) -> tuple[int, bytes]:
+        return self.serial, hashlib.sha1(request, usedforsecurity=False).digest()
+
+
+class StudentCode(CodeUnderTest):
+    def __init__(self, session: Session, exercise: str, likely: list[bytes]) -> None:
+        """The `likely` requests are sent ahead in bulk, which saves a round trip for each."""
+        super().__init__()
+        self._session, self._exercise = session, exercise
+        replies = session.ask_ahead(exercise, likely)
+        self.memory = {self.key(ask): reply for ask, reply in zip(likely, replies, strict=False)}
+
+    def require_time(self) -> None:
+        self._session.require_time(self._exercise)
+
+    def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
+        return self._session.ask(self._exercise, probe, request)
+
+    def past_use(self, probe: str, how: str) -> Exception:
+        return self._session.abandon(self._exercise, probe, how)
+
+
+class ReferenceCode(CodeUnderTest):
+    """The course's own code, run in this process. Its replies are remembered across students."""
+
+    memory = {}  # noqa: RUF012
+    _serials = itertools.count(1)
+
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.serial = next(self._serials)
+        self.namespace: dict[str, Any] = {"__name__": "reference"}
+        exec(compile(source, "<reference>", "exec", optimize=2), self.namespace)
+        self.interpreter = Interpreter(
+            self.namespace, lambda module, name: getattr(sys.modules[module], name)
+        )
+
+    def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
+        if len(self.memory) > _REMEMBERED_REFERENCE_REPLIES:
+            self.memory.clear()
+        self.namespace["observed"] = observed
+        with np.errstate(all="ignore"):
+            return self.interpreter.answer(request)
+
+
+class RecordingReference(ReferenceCode):
+    """The reference in a student's place. What the tests ask of it, they will likely ask of all."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.memory = {}
+        self._requests: list[bytes] = []
+
+    def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
+        self._requests.append(request)
+        return super().ask(probe, request, observed)
+
+    def plain_requests(self) -> list[bytes]:
+        return [request for request in self._requests if self.key(request) in self.memory]

@@ -1,0 +1,1 @@
+"""Finds written answers, in their cells or wherever else students put them."""

@@ -1,0 +1,112 @@
+"""Writes each student's feedback page, where nbgrader's `release_feedback` looks for it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from autograder.cells import check_id
+from autograder.course.final_grade import FinalGrade
+from autograder.course.finality import read_grades
+from autograder.course.return_address import return_addresses
+from autograder.errors import CourseError
+from autograder.gradebook.cell_mark import CellMark
+from autograder.gradebook.lock import course_lock
+from autograder.intake.upload import read_upload
+from autograder.layout import Assignment
+from autograder.reports.figures import data_url
+from autograder.reports.html import render
+from autograder.reports.losses import attempted, losses
+from autograder.reports.own_work import OwnWork, read_own_work
+from autograder.reports.page_files import gets_page, remove_pages, save_page
+from autograder.results import Result, Status
+from autograder.text import named
+from autograder.workers.pool import Progress
+from autograder.workers.start import Options, start_workers
+
+NO_PAGES = "No page was written, because no grade can be shown yet. The causes are given above."
+
+
+def write_feedback(
+    assignment: Assignment,
+    options: Options,
+    only: Collection[str] | None = None,
+    progress: Progress = lambda *_: None,
+) -> tuple[dict[str, Path], list[str]]:
+    """Returns each student's page, and warnings for the instructor."""
+    pages, warnings = {}, []
+    with course_lock(assignment.course):
+        chosen = [g for g in read_grades(assignment) if only is None or g.student in only]
+        withheld = defaultdict(list)
+        for grade in (grade for grade in chosen if not gets_page(grade)):
+            remove_pages(assignment, grade.student)
+            for doubt in (doubt for doubt in grade.doubts if doubt.is_notice):
+                withheld[str(doubt)].append(grade.student)
+        warnings += [f"No page for {named(group)}: {why}" for why, group in withheld.items()]
+        ready, addresses = list(filter(gets_page, chosen)), return_addresses(assignment)
+        if not ready and not warnings:
+            raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
+        for grade, result in _explained(assignment, ready, options, warnings):
+            student, address = grade.student, addresses[grade.student]
+            pages[student] = save_page(assignment, grade, _page(assignment, grade, result), address)
+            if not address.is_own:
+                warnings.append(
+                    f"The page of {student} is not handed back, because their folder may be a copy "
+                    "of another student's, who would get it. Send it yourself."
+                )
+            progress(len(pages), len(ready))
+    return pages, warnings
+
+
+def _explained(
+    assignment: Assignment, everyone: list[FinalGrade], options: Options, warnings: list[str]
+) -> Iterator[tuple[FinalGrade, Result]]:
+    """Faulty work runs once more, to shrink its failing cases and to draw them."""
+    stored = {grade.student: (grade, grade.result) for grade in everyone if grade.result}
+    faulty = [student for student, (_, result) in stored.items() if _worth_explaining(result)]
+    if faulty:
+        try:
+            options.require_confinement()
+            with start_workers(assignment, options, len(faulty)) as pool:
+                uploads = ((s, read_upload(assignment.submitted(s))) for s in faulty)
+                for student, graded in pool.grade_each(uploads, explain=True):
+                    (grade, result), fresh = stored.pop(student), graded.result
+                    if _scoring(fresh) != _scoring(result):
+                        warnings.append(f"{student}'s recorded grade is out of date: grade again.")
+                    yield grade, fresh if _scoring(fresh) == _scoring(result) else result
+        except CourseError as obstacle:
+            warnings.append(f"The pages have no figures or shrunk cases. {obstacle}")
+    yield from stored.values()
+
+
+def _worth_explaining(result: Result) -> bool:
+    exercises = result.exercises.values()
+    faults = (loss.fault for exercise in exercises for loss in losses(exercise))
+    return result.status is Status.GRADED and not all(fault.stopped for fault in faults)
+
+
+def _scoring(result: Result) -> object:
+    return [(exercise.lines, exercise.mistakes) for exercise in result.exercises.values()]
+
+
+def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
+    work = read_own_work(assignment.autograded(grade.student) / assignment.notebook_name)
+    return render(
+        "feedback.html",
+        assignment=assignment.name,
+        grade=grade,
+        result=result,
+        work=work,
+        losses={name: losses(exercise) for name, exercise in result.exercises.items()},
+        by_hand=_by_hand(grade, result, work),
+        attempted=attempted,
+        figure=data_url,
+    )
+
+
+def _by_hand(grade: FinalGrade, result: Result, work: OwnWork) -> dict[str, CellMark]:
+    """The marks that no exercise's rubric accounts for, with the questions in their order."""
+    automatic = {check_id(name) for name in result.exercises}
+    names = [name for name in (*work.written, *sorted(grade.cells)) if name not in automatic]
+    cells = {name: grade.cells[name] for name in names if grade.has_score and name in grade.cells}
+    is_read = bool(result.exercises)
+    return {name: cell for name, cell in cells.items() if is_read or cell.score is not None}

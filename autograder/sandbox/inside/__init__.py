@@ -1,0 +1,1 @@
+"""What runs beyond the boundary, beside the student's code. None of it is trusted."""

@@ -1,0 +1,115 @@
+"""The student's side of the sandbox: load the cells, then answer requests until the pipe closes.
+
+Nothing here is trusted once the first cell has run.
+"""
+
+import builtins
+import contextlib
+import importlib
+import io
+import operator
+import os
+import pickle
+import sys
+import time
+import types
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from autograder.files import Files, write_tree
+from autograder.sandbox import protocol
+from autograder.sandbox.inside import determinism, endless_loops, syntax
+from autograder.sandbox.inside.calls import Interpreter
+from autograder.sandbox.inside.cells import CellRunner
+from autograder.sandbox.scratch import empty_folder
+
+_BATCH_SECONDS, _BATCH_REPLY_BYTES = 0.05, 20_000
+_probe_modules: dict[str, types.ModuleType] = {"builtins": builtins, "_operator": operator}
+
+
+class _Discard(io.TextIOBase):
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def preload(imports: list[str], files: Files) -> None:
+    """Import libraries, and the course's own modules out of `files`, before any student."""
+    warnings.simplefilter("ignore")
+    folder = Path.cwd()
+    write_tree(folder, files)
+    sys.path.append(str(folder))
+    for name in imports:
+        _probe_modules[name] = importlib.import_module(name)
+    sys.dont_write_bytecode = True
+    empty_folder(folder)
+    sys.path_importer_cache.pop(str(folder), None)
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    program, omissions, endless_places = pickle.loads(protocol.receive(requests))
+    for files in (program.support_files, program.own_files):
+        with contextlib.suppress(OSError):  # A name that this file system cannot hold.
+            write_tree(Path.cwd(), files)
+    given = program.support_files.keys() - program.own_files.keys()
+    syntax.course_files.update(str(Path.cwd() / name) for name in (*given, "probes.py"))
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    namespace = vars(main)
+    runner = CellRunner(
+        namespace, program, omissions, lambda step: protocol.send(replies, protocol.encode(step))
+    )
+    _imitate_notebook(runner)
+    determinism.install()
+    determinism.rewind()
+    runner.run()
+    protocol.send(replies, protocol.encode(protocol.Progress(cell=-1)))
+
+    def report_endless(place: str) -> None:
+        protocol.send(replies, msgspec.msgpack.encode(place))
+        os._exit(0)
+
+    examiner = endless_loops.Examiner(report_endless, endless_places)
+    interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files), runner.missing)
+    while True:
+        batch: list[bytes] = pickle.loads(protocol.receive(requests))
+        answers, until = [], time.process_time() + _BATCH_SECONDS
+        for request in batch:
+            determinism.rewind()
+            with examiner:
+                answers.append(interpreter.answer(request))
+            # Reporting back restarts the time limit, which is meant for one call.
+            if time.process_time() > until or len(answers[-1]) > _BATCH_REPLY_BYTES:
+                break
+        protocol.send(replies, msgspec.msgpack.encode(answers))
+
+
+def _find_probe(module: str, name: str) -> Callable[..., Any]:
+    probe: Callable[..., Any] = getattr(_probe_modules[module.rpartition(".")[2]], name)
+    return probe
+
+
+def _imitate_notebook(shell: CellRunner) -> None:
+    discard, real_print = _Discard(), print
+
+    def quiet_print(*values: object, file: Any = None, **options: Any) -> None:
+        """Output that nobody will read is not even formatted: printing costs no CPU time."""
+        target = sys.stdout if file is None else file
+        if target is not discard:
+            real_print(*values, file=target, **options)
+
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), discard, discard
+    vars(builtins).update(
+        print=quiet_print, display=lambda *_, **__: None, get_ipython=lambda: shell
+    )
+
+
+def silence_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    os.close(null)

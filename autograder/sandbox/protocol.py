@@ -1,0 +1,134 @@
+"""What crosses the sandbox's boundary.
+
+Requests come from the trusted side and are pickled. Replies come from beside the student's code,
+so they are MessagePack: numbers, text, lists, dicts, arrays, and handles to all other objects.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from autograder.cells import Role
+
+MAX_REPLY_BYTES = 16 * 2**20
+_ARRAY, _HANDLE = 1, 2
+_LENGTH = struct.Struct("!I")
+
+
+class Ref(NamedTuple):
+    """An object on the student's side: a global by its name, or a handle by its number."""
+
+    key: str | int
+
+
+class Raised(msgspec.Struct, frozen=True):
+    """An exception, and the last line of the student's own code that it passed through."""
+
+    kind: str
+    message: str
+    where: str = ""
+    code: str = ""
+    is_leftover: bool = False
+    """It is a stub's `raise`, in a function that has other statements too."""
+
+
+class Reply(msgspec.Struct, array_like=True):
+    value: Any = None
+    raised: Raised | None = None
+    missing: str = ""
+    """A module that this request needed, and that could not be found."""
+
+
+class ProgramCell(msgspec.Struct, frozen=True):
+    label: str
+    source: str
+    role: Role
+
+
+class Program(msgspec.Struct, frozen=True):
+    cells: list[ProgramCell]
+    graded: dict[str, list[str]]
+    """The names that each exercise is graded by."""
+    stubs: list[str]
+    support_files: dict[str, bytes]
+    own_files: dict[str, bytes]
+
+
+Place = tuple[int, str]
+"""A cell's index, and what tells one of its top-level statements from the others."""
+
+
+class Omissions(msgspec.Struct):
+    """What is left out when the cells run again."""
+
+    crashed: set[Place] = set()
+    timed_out: set[Place] = set()
+    cell_ends: set[Place] = set()
+    """After these, a cell may only define new names, whether they run again or not."""
+    slow: set[Place] = set()
+    """Left out unless an answer needs them."""
+    experiments: bool = False
+    """Everything that no answer needs."""
+
+
+class Progress(msgspec.Struct, array_like=True):
+    """Sent before each top-level statement, and after one that fails. `cell` -1 ends the load."""
+
+    cell: int
+    statement: str = ""
+    importing: bool = False
+    needed_by: list[str] | None = None
+    """The exercises that it can affect. That is not worked out for the first load."""
+    raised: Raised | None = None
+    ends_cell: bool = False
+
+
+class ReplyTooLarge(Exception):
+    pass
+
+
+def encode(reply: Reply | Progress, handle_for: Callable[[object], int] = id) -> bytes:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            if value.dtype.kind not in "biuf":
+                return value.tolist()
+            parts = (value.dtype.str, value.shape, value.tobytes())
+            return msgspec.msgpack.Ext(_ARRAY, msgspec.msgpack.encode(parts))
+        if isinstance(value, np.generic):
+            return value.item()
+        return msgspec.msgpack.Ext(_HANDLE, _LENGTH.pack(handle_for(value)))
+
+    return msgspec.msgpack.encode(reply, enc_hook=plain)
+
+
+def reply_decoder(proxy_for: Callable[[Ref], object]) -> "msgspec.msgpack.Decoder[Reply]":
+    def extension(code: int, data: memoryview) -> object:
+        if code == _HANDLE:
+            return proxy_for(Ref(int.from_bytes(data[:4], "big")))
+        dtype, shape, content = msgspec.msgpack.decode(data, type=tuple[str, list[int], bytes])
+        if dtype[1:2] not in ("b", "i", "u", "f"):
+            raise ValueError("an array must hold numbers")
+        return np.frombuffer(content, dtype).reshape(shape).copy()
+
+    return msgspec.msgpack.Decoder(Reply, ext_hook=extension)
+
+
+def send(stream: IO[bytes], message: bytes) -> None:
+    stream.write(_LENGTH.pack(len(message)) + message)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], limit: int | None = None) -> bytes:
+    header = stream.read(_LENGTH.size)
+    if len(header) < _LENGTH.size:
+        raise EOFError
+    (length,) = _LENGTH.unpack(header)
+    if limit is not None and length > limit:
+        raise ReplyTooLarge
+    message = stream.read(length)
+    if len(message) < length:
+        raise EOFError
+    return message

@@ -1,0 +1,1 @@
+"""The boundary between the driver and the processes that grade."""

@@ -1,0 +1,66 @@
+"""An assignment packed for a worker: everything that can change a grade, and nothing else."""
+
+import json
+import sys
+from functools import cache
+from importlib import metadata
+
+import msgspec
+
+from autograder.files import Files, digest, digest_tree, read_tree
+from autograder.layout import LAST_BUILT, PACKAGE, Assignment
+from autograder.settings import AssignmentSettings
+
+_ENGINE_PACKAGES = ("intake", "sandbox", "harness", "diagnosis", "grading")
+_NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "ipython")
+
+
+class Snapshot(msgspec.Struct):
+    name: str
+    files: Files
+    settings: AssignmentSettings
+    course_root: str
+    """Never readable in the sandbox, wherever it lies."""
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Snapshot":
+        files = assignment.grading_files() | _last_built(assignment)
+        return cls(assignment.name, files, assignment.settings, str(assignment.course.root))
+
+    def grading_files(self) -> Files:
+        return {path: data for path, data in self.files.items() if not path.startswith(LAST_BUILT)}
+
+    def fingerprint(self) -> str:
+        settings = msgspec.json.encode(self.settings, order="sorted")
+        return digest(digest_tree(self.grading_files()), settings, *versions().values())
+
+
+def _last_built(assignment: Assignment) -> Files:
+    """`build` leaves each solution in its answer cell of the source notebook, with a digest."""
+    try:
+        notebook = json.loads((assignment.source / assignment.notebook_name).read_bytes())
+        built = {
+            cell["metadata"]["nbgrader"]["grade_id"]: text
+            for cell in notebook["cells"]
+            for text in ["".join(cell["source"])]
+            if cell["metadata"].get("generated_from_solution") == digest(text)
+        }
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}  # Grading needs no source notebook, and `build` says what is wrong with it.
+    return {
+        f"{LAST_BUILT}/{exercise}.py": text.encode()
+        for exercise, text in built.items()
+        if (assignment.solutions / f"{exercise}.py").is_file()
+        and assignment.solution_text(exercise).rstrip("\n") != text
+    }
+
+
+@cache
+def versions() -> dict[str, str]:
+    """What, besides the snapshot, could change a grade."""
+    engine = (digest_tree(read_tree(PACKAGE / name)) for name in _ENGINE_PACKAGES)
+    return {
+        "the grading engine": digest(*engine)[:12],
+        "Python": "{}.{}".format(*sys.version_info),
+        **{name: metadata.version(name) for name in _NUMERICAL_LIBRARIES},
+    }

@@ -1,0 +1,201 @@
+"""Every edit of a program, the likeliest first. Edits are made only when their turn is near."""
+
+import ast
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count, pairwise
+
+from autograder.repair import expressions, statements
+from autograder.repair.borrowing import Borrower
+from autograder.repair.contract import Place, Raised
+from autograder.repair.edits import Edit
+from autograder.repair.likeness import Flow, Likeness, phrases, words
+from autograder.repair.program import Function, Program, Statement
+from autograder.repair.scope import Scope
+
+Candidate = tuple[Edit, ...]
+"""One edit, or the same edit in a few places."""
+
+_MOST_GAIN = 3.0
+_COST_OF_REPEATING = 1.5
+_MOST_REPEATS = 4
+
+
+@dataclass
+class Evidence:
+    """What running the program showed."""
+
+    raised: Raised | None = None
+    failing: set[Place] = field(default_factory=set)
+    """The lines that a failing case runs. If there are none, any line may be at fault."""
+    passing: set[Place] = field(default_factory=set)
+    """The lines that passing cases of the same stage run."""
+    cleared: set[Place] = field(default_factory=set)
+    """The lines that stages which pass run."""
+
+
+class Ranking:
+    def __init__(self, program: Program, reference: Flow, stub: str, evidence: Evidence) -> None:
+        self._program, self._reference, self._stub = program, reference, stub
+        self._evidence, self._flow = evidence, Flow(program)
+        self._given = {line.strip() for line in stub.splitlines()}
+        self._scopes: dict[Function, Scope] = {}
+        self._suspicion: dict[Statement, float] = {}
+        self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
+        self._serial = count()
+        self._alike: dict[object, list[Edit]] = defaultdict(list)
+        raised = evidence.raised
+        place = {raised.place} if raised and raised.place and raised.kind != "Endless" else set()
+        self._raiser = next((s for s in program.statements if _is_in(s, place)), None)
+        self._quoted = set(re.findall(r"'(\w+)'", raised.message)) if raised else set()
+
+    def __iter__(self) -> Iterator[Candidate]:
+        for function in self._program.functions:
+            if not function.is_blank:
+                floor = min(self._coverage_cost(s) for s in function.statements)
+                self._push(floor - 2, partial(self._open, function))
+        while self._queue:
+            cost, _, item = heapq.heappop(self._queue)
+            if callable(item):
+                item()
+            else:
+                yield (item[0]._replace(cost=cost), *item[1:])
+
+    def _push(self, cost: float, item: Candidate | Callable[[], None]) -> None:
+        heapq.heappush(self._queue, (cost, next(self._serial), item))
+
+    def _open(self, function: Function) -> None:
+        likeness = Likeness(function, self._flow, self._reference, self._stub)
+        scope = self._scopes[function] = Scope(likeness, self._evidence.raised)
+        borrower = Borrower(scope)
+
+        def later(floor: float, edits: Iterable[Edit]) -> None:
+            self._push(floor, partial(self._add, edits))
+
+        header = [function.header] if function.header else []
+        for statement in (*header, *function.statements):
+            cost = self._suspicion[statement] = self._line_cost(statement, scope)
+            terms = statement.terms
+            later(cost, (e for term in terms for e in expressions.edits_of(term, scope)))
+            if statement is not function.header:
+                later(
+                    cost + 3, (e for term in terms for e in expressions.additions_to(term, scope))
+                )
+            if statement is not function.header and function.node:
+                later(cost, statements.edits_of(statement, scope))
+                later(cost + 1, borrower.edits_of(statement))
+        if function.node:
+            floor = min(self._coverage_cost(statement) for statement in function.statements)
+            later(floor - 2, borrower.imports())
+            later(floor + 1, borrower.insertions())
+
+    # Lines
+
+    def _coverage_cost(self, statement: Statement) -> float:
+        evidence, function = self._evidence, statement.function
+        if not function.node or not evidence.failing:
+            return 0.0
+        if statement is function.header:
+            statement = function.body[0]
+        if _is_in(statement, evidence.failing):
+            cost = 0.0
+        elif any(_is_in(other, evidence.failing) for other in function.statements):
+            cost = 2.5  # An edit of a line that does not run can still move it, or make it run.
+        else:
+            return 12.0
+        if _is_in(statement, evidence.cleared):
+            return cost + 1.5
+        return cost - bool(
+            evidence.passing and not cost and not _is_in(statement, evidence.passing)
+        )
+
+    def _line_cost(self, statement: Statement, scope: Scope) -> float:
+        cost = self._coverage_cost(statement)
+        if statement.head in self._given or statement is statement.function.header:
+            cost += 3.0
+        wording = phrases(words(statement.head))
+        cost += len(wording & scope.likeness.expected) / max(len(wording), 1) - 0.5
+        if raiser := self._raiser:
+            is_near = statement.writes & raiser.reads or statement in (
+                raiser.parent,
+                raiser.neighbour(-1),
+            )
+            cost += -1.5 if statement is raiser else 0.0 if is_near else 1.0
+        elif self._evidence.raised and self._evidence.raised.kind == "Endless":
+            cost -= 1.5 * isinstance(statement.node, ast.While)
+        return cost
+
+    # Edits
+
+    def _add(self, edits: Iterable[Edit]) -> None:
+        for edit in edits:
+            statement = edit.statement
+            cost = edit.cost + self._suspicion[statement]
+            if (
+                edit.splices[0].start >= statement.start
+                and edit.splices[-1].end <= statement.head_end
+            ):
+                self._push(cost - _MOST_GAIN, partial(self._weigh, edit, cost))
+            else:
+                self._push(edit.cost + self._structure_cost(edit), (edit,))
+
+    def _structure_cost(self, edit: Edit) -> float:
+        """Where a statement stands says little about its wording."""
+        cost = self._coverage_cost(edit.statement)
+        cost = min(cost, 0.5) if cost == 2.5 else cost
+        if self._raiser:
+            cost += -1.0 if edit.statement is self._raiser else 0.5
+        return cost + 3.0 * (edit.statement.head in self._given)
+
+    def _weigh(self, edit: Edit, cost: float) -> None:
+        statement = edit.statement
+        head, new = statement.head, statement.head
+        for _, start, end, text in sorted(edit.splices, reverse=True):
+            new = new[: start - statement.start] + text + new[end - statement.start :]
+        if new == head:
+            return
+        cost -= self._gain(self._scopes[statement.function], head, new)
+        edit = edit._replace(cost=cost)
+        self._push(cost, (edit,))
+        if len(edit.splices) == 1:
+            self._repeat(edit, head, new)
+
+    def _gain(self, scope: Scope, old: str, new: str) -> float:
+        """How much nearer the reference a statement comes, and how many signs of a fault go."""
+        before, after = phrases(words(old)), phrases(words(new))
+        expected, missing = scope.likeness.expected, scope.likeness.missing
+        come, go = after - before, before - after
+        gain = 0.6 * len(come & missing) + 0.15 * len(come & expected) - 0.15 * len(come - expected)
+        gain = min(gain, 2.0) + min(0.2 * len(go - expected), 0.6) - 0.4 * len(go & expected)
+        gain += 1.5 * any(name.removeprefix("self.") in come for name in scope.unused)
+        gain += 1.5 * bool(go & self._quoted)
+        return min(gain, _MOST_GAIN)
+
+    def _repeat(self, edit: Edit, head: str, new: str) -> None:
+        """A misunderstanding shows wherever it can, and mending one place may change nothing."""
+        before, after = words(head), words(new)
+        come, go = frozenset(after).difference(before), frozenset(before).difference(after)
+        splice = edit.splices[0]
+        key = (
+            (edit.advice, come, go)
+            if come or go
+            else (edit.statement.cell.text[splice.start : splice.end], splice.text)
+        )
+        group = self._alike[key]
+        if len(group) >= _MOST_REPEATS or any(other.statement is edit.statement for other in group):
+            return
+        group.append(edit)
+        sets = [(other, edit) for other in group[:-1]] + [tuple(group)] * (len(group) > 2)
+        for edits in sets:
+            lines = sorted(other.statement.line for other in edits)
+            is_close = all(second - first <= 2 for first, second in pairwise(lines))
+            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 2)
+            self._push(cost, edits)
+
+
+def _is_in(statement: Statement, places: set[Place]) -> bool:
+    return any((statement.cell.number, line) in places for line in statement.head_lines)

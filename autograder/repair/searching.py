@@ -1,0 +1,321 @@
+"""Tries edits until the tests pass, builds on those that help, and proves the result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from autograder.repair.contract import Advice, Failure, Oracle, Place, Raised, Repair, Sources
+from autograder.repair.edits import Change, Edit, apply, difference, extend, mended
+from autograder.repair.interface import rename_edit, renames
+from autograder.repair.likeness import Flow
+from autograder.repair.program import Program, parse
+from autograder.repair.ranking import Candidate, Evidence, Ranking
+from autograder.repair.slips import describe
+
+MOST_LINES = 4
+_WATCHED_CASES = 36
+_MOST_CANDIDATES = 20_000
+_MOST_CONFIRMATIONS = 6
+_PATIENCE = 12
+"""How many candidates a draft is thought to have had before its first."""
+_SECOND_THOUGHTS = 40
+"""How many more candidates may be tried for a smaller repair than the first found."""
+_FEW_TOKENS = 3
+
+
+def search(sources: Sources, reference: str, stub: str, oracle: Oracle) -> Repair | None:
+    """None if nothing fails, or if no small change makes a failing stage pass."""
+    return _Search(dict(sources), reference, stub, oracle).run()
+
+
+@dataclass
+class _Draft:
+    """The student's code with some changes."""
+
+    changes: tuple[Change, ...]
+    sources: Sources
+    watched: list[int]
+    """The cases by which progress is measured."""
+    failures: dict[int, Failure]
+    passed: set[int]
+    """The stages that pass wholly."""
+    cost: float = 0.0
+
+    @property
+    def lines(self) -> int:
+        return _lines(self.changes)
+
+
+@dataclass
+class _Front:
+    """The attempt to make one failing case of a draft pass."""
+
+    draft: _Draft
+    failure: Failure
+    promise: float
+    """Its share of the candidates."""
+    tried: int = 0
+    candidates: Iterator[Candidate] | None = None
+    outcomes: set[object] = field(default_factory=set)
+
+    @property
+    def turn(self) -> float:
+        return (self.tried + _PATIENCE) / self.promise
+
+
+class _Search:
+    def __init__(self, original: Sources, reference: str, stub: str, oracle: Oracle) -> None:
+        self._original, self._stub, self._oracle = original, stub, oracle
+        self._reference = Flow(Program({0: reference}))
+        self._stages = [list(stage) for stage in oracle.stages]
+        self._stage_of = {case: n for n, stage in enumerate(self._stages) for case in stage}
+        self._fronts: list[_Front] = []
+        self._proofs: list[_Draft] = []
+        self._tried: set[tuple[int, int]] = set()
+        self._confirmed: dict[tuple[str, ...], set[int]] = {}
+
+    def run(self) -> Repair | None:
+        program = Program(self._original)
+        if all(function.is_blank for function in program.functions) or self._oracle.exhausted():
+            return None
+        self._baseline = self._confirm(self._original)
+        if len(self._baseline) == len(self._stages):
+            return None
+        share = max(_WATCHED_CASES // len(self._stages), 2)
+        watched = [case for stage in self._stages for case in _spread(stage, share)]
+        self._start = self._examine((), watched, self._baseline)
+        renamed = self._renamed(program)
+        if renamed:
+            self._keep(self._examine(renamed, watched, set()), 4.0)
+        self._keep(self._start, 1.0)
+        for _ in range(_MOST_CANDIDATES):
+            if repair := self._complete_repair():
+                return repair
+            if not self._fronts or self._oracle.exhausted():
+                break
+            self._advance(min(self._fronts, key=lambda front: front.turn))
+        ranked = sorted(self._proofs, key=lambda d: (-len(d.passed), d.lines, d.cost))
+        return next(filter(None, map(self._prove, ranked[:2])), None)
+
+    def _renamed(self, program: Program) -> tuple[Change, ...]:
+        """All the renames at once, since one alone may let no case pass."""
+        changes: tuple[Change, ...] = ()
+        for rename in renames(program, self._reference.program, self._stub):
+            if edit := rename_edit(rename, program):
+                taken = {splice[:3] for change in changes for splice in change.splices}
+                if taken.isdisjoint(splice[:3] for splice in edit.splices):
+                    changes += extend(self._original, (), edit)
+        return changes if _lines(changes) <= MOST_LINES else ()
+
+    # Drafts
+
+    def _examine(
+        self,
+        changes: tuple[Change, ...],
+        watched: list[int],
+        passed: set[int],
+        found: list[Failure] | None = None,
+    ) -> _Draft:
+        """Run the watched cases, and the rest of each stage that may pass."""
+        sources = mended(self._original, changes)
+        if found is None:
+            cases = [case for case in watched if self._stage_of[case] not in passed]
+            found = self._oracle.failures(sources, cases)
+        failures = {failure.case: failure for failure in found}
+        watched, passed = list(watched), set(passed)
+        failing = {self._stage_of[case] for case in failures}
+        for number, stage in enumerate(self._stages):
+            if number not in failing | passed and not self._oracle.exhausted():
+                rest = [case for case in stage if case not in watched]
+                late = self._oracle.failures(sources, rest, 1) if rest else []
+                for failure in late:
+                    failures[failure.case] = failure
+                    watched.append(failure.case)
+                passed |= set() if late else {number}
+        return _Draft(changes, sources, watched, failures, passed - failing)
+
+    def _keep(self, draft: _Draft, promise: float) -> None:
+        if draft.passed > self._baseline or not draft.failures:
+            self._proofs.append(draft)
+        if draft.lines >= MOST_LINES:
+            return
+        firsts: dict[int, Failure] = {}
+        for case in sorted(draft.failures, key=self._stage_of.__getitem__):
+            firsts.setdefault(self._stage_of[case], draft.failures[case])
+        for index, failure in enumerate(firsts.values()):
+            self._fronts.append(_Front(draft, failure, promise / (1 if index == 0 else 12)))
+
+    def _evidence(self, front: _Front) -> Evidence:
+        draft, case = front.draft, front.failure.case
+
+        def covered(cases: list[int]) -> set[Place]:
+            return {
+                place for other in cases for place in self._oracle.covered(draft.sources, other)
+            }
+
+        stage = self._stage_of[case]
+        passing = [
+            c for c in draft.watched if self._stage_of[c] == stage and c not in draft.failures
+        ]
+        cleared = [
+            self._stages[n][-1] for n in sorted(draft.passed) if n < stage and self._stages[n]
+        ]
+        raised = front.failure.raised
+        return Evidence(raised, covered([case]), covered(passing[-2:]), covered(cleared[-3:]))
+
+    def _candidates(self, front: _Front) -> Iterator[Candidate]:
+        draft = front.draft
+        program = Program(draft.sources)
+        for candidate in Ranking(program, self._reference, self._stub, self._evidence(front)):
+            if draft.lines + sum(edit.lines for edit in candidate) <= MOST_LINES:
+                yield candidate
+
+    # Candidates
+
+    def _advance(self, front: _Front) -> None:
+        front.candidates = front.candidates or self._candidates(front)
+        if candidate := next(front.candidates, None):
+            self._try(front, candidate)
+        else:
+            self._fronts.remove(front)
+
+    def _try(self, front: _Front, candidate: Candidate) -> None:
+        draft, case = front.draft, front.failure.case
+        splices = [splice for edit in candidate for splice in edit.splices]
+        sources = apply(draft.sources, splices)
+        key = (hash(tuple(sources.values())), case)
+        if key in self._tried or not all(parse(sources[n]) for n in {s.cell for s in splices}):
+            return
+        self._tried.add(key)
+        front.tried += 1
+        earliness = _PATIENCE / (_PATIENCE + front.tried)
+        if still := self._oracle.failures(sources, [case], 1):
+            before, after = front.failure.raised, still[0].raised
+            if not _gets_further(before, after, candidate[0]) or front.tried > 3 * _PATIENCE:
+                return
+            found = self._oracle.failures(sources, draft.watched)
+            if not {failure.case for failure in found} <= draft.failures.keys():
+                return
+            promise = 0.8 * earliness**2
+        else:
+            others = sorted(draft.watched, key=lambda other: other in draft.failures)
+            others.remove(case)
+            found = self._oracle.failures(sources, others, len(draft.failures))
+            broken = sum(failure.case not in draft.failures for failure in found)
+            if len(found) >= len(draft.failures):
+                return
+            gained = 1 - len(found) / len(draft.failures)
+            promise = (1 + 2 * gained) * earliness**0.5 * (0.15 if broken else 1)
+            found.sort(key=lambda failure: draft.watched.index(failure.case))
+        outcome = frozenset(found)
+        if found and outcome in front.outcomes:
+            promise /= 5
+        front.outcomes.add(outcome)
+        changes = draft.changes
+        for edit in sorted(candidate, key=lambda edit: edit.splices, reverse=True):
+            changes = extend(self._original, changes, edit)
+        if (
+            found
+            and promise < 0.5
+            and len({self._stage_of[f.case] for f in found})
+            >= len(self._stages) - len(draft.passed)
+        ):
+            new = _Draft(changes, sources, draft.watched, {f.case: f for f in found}, set())
+        else:
+            new = self._examine(changes, draft.watched, draft.passed, found)
+        new.cost = draft.cost + candidate[0].cost
+        self._keep(new, min(front.promise, 1.5) * promise)
+
+    # Proof
+
+    def _confirm(self, sources: Sources) -> set[int]:
+        key = tuple(sources.values())
+        if key not in self._confirmed:
+            self._confirmed[key] = self._oracle.confirm(sources)
+        return self._confirmed[key]
+
+    def _complete_repair(self) -> Repair | None:
+        while draft := self._smallest_complete():
+            self._reconsider(draft)
+            draft = self._smallest_complete() or draft
+            repair = self._prove(draft)
+            if repair and repair.complete:
+                return repair
+            draft.passed = self._confirm(draft.sources)
+            if len(self._confirmed) > _MOST_CONFIRMATIONS:
+                self._fronts.clear()
+                return None
+        return None
+
+    def _smallest_complete(self) -> _Draft | None:
+        complete = [draft for draft in self._proofs if len(draft.passed) == len(self._stages)]
+        return min(complete, key=lambda d: (d.lines, self._supplied(d.changes)), default=None)
+
+    def _supplied(self, changes: tuple[Change, ...]) -> int:
+        return sum(
+            len(difference(self._original[cell][start:end], text)[1])
+            for change in changes
+            for cell, start, end, text in change.splices
+        )
+
+    def _reconsider(self, draft: _Draft) -> None:
+        """Look on for one edit in place of several, or for a small one in place of a large."""
+        front = next((front for front in self._fronts if front.draft is self._start), None)
+        supplied = self._supplied(draft.changes)
+        is_least = draft.lines == 1 and supplied <= _FEW_TOKENS
+        if not front or not front.candidates or is_least or all(c.is_rename for c in draft.changes):
+            return
+        first = draft.changes[0]
+        limit = front.tried + _SECOND_THOUGHTS
+        for candidate in islice(front.candidates, 10 * _SECOND_THOUGHTS):
+            if self._oracle.exhausted() or front.tried >= limit:
+                return
+            edit, statement = candidate[0], candidate[0].statement
+            is_here = (
+                statement.cell.number == first.cell
+                and statement.start <= first.position <= statement.head_end
+            )
+            is_smaller = is_here and self._supplied(extend(self._original, (), edit)) < supplied - 1
+            if len(candidate) == 1 and (is_smaller or edit.lines < draft.lines):
+                self._try(front, candidate)
+                if self._smallest_complete() is not draft:
+                    return
+
+    def _prove(self, draft: _Draft) -> Repair | None:
+        """Confirm it in a fresh grading, and drop each change that it can do without."""
+        changes, passed = draft.changes, self._confirm(draft.sources)
+        if not passed > self._baseline:
+            return None
+        index = 0
+        while index < len(changes):
+            fewer = changes[:index] + changes[index + 1 :]
+            if (still := self._confirm(mended(self._original, fewer))) >= passed:
+                changes, passed, index = fewer, still, 0
+            else:
+                index += 1
+        slips = describe(self._original, changes, self._stub)
+        return Repair(mended(self._original, changes), slips, len(passed) == len(self._stages))
+
+
+def _lines(changes: tuple[Change, ...]) -> int:
+    return sum(change.lines for change in changes)
+
+
+def _spread(cases: Sequence[int], most: int) -> list[int]:
+    """The smallest few, and others from all over."""
+    if len(cases) <= most:
+        return list(cases)
+    first = most // 2
+    rest = most - first
+    return [*cases[:first], *(cases[first + (len(cases) - first) * n // rest] for n in range(rest))]
+
+
+def _gets_further(before: Raised | None, after: Raised | None, edit: Edit) -> bool:
+    """Whether an edit gets past an exception, other than by dropping what raised it."""
+    if not before or (edit.advice == Advice.EXTRA and edit.cost > 2):
+        return False
+    if not after:
+        return True
+    return (
+        after.kind != "Endless" and after.place != before.place and after.message != before.message
+    )

@@ -16,6 +16,8 @@ from autograder.repair.statements import JUMPS, gaps
 _MOST_WORDS = 20
 _DEEPEST_INLINING = 4
 _HOLE = "\0"
+_APART = ("For ", "Expr ")
+"""Roles whose expressions are of no use in any other."""
 
 
 class Piece(NamedTuple):
@@ -23,6 +25,7 @@ class Piece(NamedTuple):
     binding: int
     made_of: Words
     role: str
+    source: Statement
     hole: Term | None = None
     """The part of the reference's expression that is left for one of the student's."""
 
@@ -31,6 +34,12 @@ class Borrower:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._likeness = scope, scope.likeness
         self._own, self._reference = scope.likeness.own, scope.likeness.reference
+
+    @cached_property
+    def _results(self) -> set[str]:
+        """The variables that the student worked out."""
+        function = self._scope.function
+        return {*function.locals} - {*function.parameters}
 
     def edits_of(self, statement: Statement) -> Iterator[Edit]:
         for edit in (*self._in_terms(statement), *self._headers(statement)):
@@ -68,6 +77,12 @@ class Borrower:
             return match or (name if is_shared else None)
         values = function.definitions.get(name, [])
         is_plain = len(values) == 1 and values[0][1] and term.is_read and depth < _DEEPEST_INLINING
+        is_plain = (
+            (is_plain
+            and not isinstance(values[0][0].node, ast.List))
+            or (is_plain
+            and bool(values[0][0].parts))
+        )
         if is_plain and name not in function.parameters and (depth < inline or not match):
             value = values[0][0]
             if text := self._translate(value, inline, depth + 1):
@@ -97,16 +112,17 @@ class Borrower:
             use = role(term, self._likeness.names[term.statement.function])
             made_of = self._reference.made_of(term)
             for text in self._spellings(term):
-                pieces.append(Piece(text, term.binding, made_of, use))
+                pieces.append(Piece(text, term.binding, made_of, use, term.statement))
             for hole in _operands(term):
                 if hole.number is None and hole.text not in self._reference.program.imports:
                     made_of = self._reference.made_of(hole)
                     for text in self._spellings(term, hole)[:2]:
-                        pieces.append(Piece(text, term.binding, made_of, use, hole))
+                        pieces.append(Piece(text, term.binding, made_of, use, term.statement, hole))
         return list(dict.fromkeys(pieces))
 
     def _in_terms(self, statement: Statement) -> Iterator[Edit]:
         unset = {*self._scope.function.locals} - {"self", *self._scope.visible(statement)}
+        alignment, present = self._likeness.alignment(statement), set(words(statement.head))
         pieces = [p for p in self._pieces if unset.isdisjoint(words(p.text)) or " for " in p.text]
         for term in statement.terms:
             if term.callee:
@@ -114,23 +130,31 @@ class Borrower:
             if not term.is_value or term.text in self._scope.program.imports:
                 continue
             made_of, use, old = self._own.made_of(term), role(term, {}), set(words(term.text))
-            fit = 0.6 if use[0] == "~" else 1.8
-            advice = _advice(term)
+            fit, advice = 0.5 if use[0] == "~" else 1.5, _advice(term)
             for piece in pieces:
-                likeness, fits = overlap(made_of, piece.made_of), fit * (piece.role == use)
-                if likeness * 3.0 + fits < 1.5:
+                fits = piece.role == use
+                if not fits and (use.startswith(_APART) or piece.role.startswith(_APART)):
                     continue
-                new, text = set(words(piece.text)), piece.text
+                shared = len(made_of & piece.made_of)
+                likeness = shared and shared / (len(made_of) + len(piece.made_of) - shared + 1)
+                merit = 2.5 * likeness + fit * fits + 2.0 * alignment[piece.source]
+                if merit < 1.6 or not (shared or fits):
+                    continue
+                new, text = words(piece.text), piece.text
                 if piece.hole:
-                    if term.parent and new - {_HOLE} <= {*words(term.parent.text)}:
+                    added = set(new) - {_HOLE}
+                    if not added - present:
                         continue
-                    cost = 9.0 + 0.15 * len(new) + 1.0 * (len(new - old) == 1)
+                    cost = 9.3 + 0.2 * len(added) + 0.8 * len(added & present)
+                    cost += 1.0 * (not added & self._likeness.missing)
                     text = text.replace(_HOLE, term.operand(piece.hole.needs))
-                elif words(text) == words(term.text):
+                elif new == words(term.text):
                     continue
                 else:
-                    cost = 9.0 + 0.2 * len(new - old) + 0.1 * len(old - new)
-                yield replace(cost - 3.0 * likeness - fits, advice, term, text, piece.binding)
+                    cost = 9.5 + 0.25 * sum(word not in old for word in new)
+                    cost += 0.1 * len(old.difference(new)) + 0.5 * len(old & self._results - {*new})
+                    cost += 0.5 * len(present.intersection(new) - old)
+                yield replace(cost - merit, advice, term, text, piece.binding)
 
     def _keywords(self, call: Term) -> Iterator[Edit]:
         assert isinstance(call.node, ast.Call)
@@ -162,7 +186,9 @@ class Borrower:
             if likeness > 0.3 and (is_simple or (model.is_loop and statement.is_loop)):
                 advice = Advice.FORMULA if is_simple else Advice.LOOP
                 for text in texts:
-                    cost = 9.5 - 3 * likeness + 0.2 * len({*words(text)} - {*words(statement.head)})
+                    cost = (
+                        10.5 - 3 * likeness + 0.25 * len({*words(text)} - {*words(statement.head)})
+                    )
                     yield rewrite(
                         cost, advice, statement, statement.start, statement.head_end, text
                     )
@@ -193,7 +219,8 @@ class Borrower:
             names = self._likeness.names[model.function]
             written = {names.get(name, name) for name in model.writes}
             is_set = any(written & s.writes and s.loops == model.loops for s in function.statements)
-            base = 8.5 - 3.0 * self._lack(model) - 1.5 * bool(written and not is_set)
+            base = 9.3 - 2.0 * self._lack(model) - 1.5 * bool(written and not is_set)
+            base += 2.5 * max(self._likeness.alignment(s)[model] for s in function.statements) - 1
             base -= 3.0 * bool(written & self._scope.undefined)
             is_return = isinstance(model.node, JUMPS)
             for anchor, after in gaps(function.statements) if texts else ():
@@ -210,7 +237,9 @@ class Borrower:
                 known = {"self", *self._scope.visible(anchor), *written}
                 unset = {*function.locals} - known - (anchor.writes if after else set())
                 advice = Advice.RETURN if is_return else Advice.MISSING
-                position = (before if before and not before.blocks else anchor).start
+                position = (
+                    before.last if before and (after or not before.blocks) else anchor
+                ).start
                 for text in texts:
                     if unset.isdisjoint(words(text)):
                         splices = (insertion(anchor, text, after),)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from autograder.repair.contract import Sources
-from autograder.repair.program import ATOM, Statement, Term, tokens
+from autograder.repair.program import ATOM, Statement, Term, parse, tokens
 
 PUNCTUATION = frozenset("()[]{},.:")
 
@@ -38,6 +38,23 @@ class Change(NamedTuple):
     advice: str
     lines: int
     is_rename: bool
+
+
+def new_head(edit: Edit) -> str | None:
+    """The statement's new text, or None if the edit reaches beyond its header."""
+    statement, text = edit.statement, edit.statement.head
+    for _, start, end, new in sorted(edit.splices, reverse=True):
+        if start < statement.start or end > statement.head_end or new.endswith("\n"):
+            return None
+        text = text[: start - statement.start] + new + text[end - statement.start :]
+    return text
+
+
+def is_python(edit: Edit) -> bool:
+    head, cell = new_head(edit), edit.statement.cell
+    if head and (parse(head + " pass" * head.endswith(":"))):
+        return True
+    return bool(parse(apply({cell.number: cell.text}, edit.splices)[cell.number]))
 
 
 def rewrite(cost: float, advice: str, statement: Statement, start: int, end: int, new: str) -> Edit:

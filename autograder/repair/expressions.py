@@ -11,17 +11,14 @@ from autograder.repair.edits import Edit, Splice, replace, rewrite
 from autograder.repair.program import (
     ATOM,
     BUILTINS,
-    CHOICE,
     COMPARE,
-    NOT,
     OPERATORS,
-    POWER,
     PRODUCT,
     SIGN,
     SUM,
     Term,
 )
-from autograder.repair.scope import Scope
+from autograder.repair.scope import ARRAY, ITEMS, Scope, clash
 
 # What each operator is mistaken for, the likeliest first.
 OTHER_OPERATORS = {
@@ -50,42 +47,18 @@ OTHER_OPERATORS = {
     "not in": "in",
 }
 _SIBLINGS = [
-    family.split()
-    for family in (
-        "sum mean",
-        "min max",
-        "max sum mean",
-        "mean median",
-        "argmin argmax",
-        "max argmax",
-        "min argmin",
-        "minimum maximum",
-        "max maximum",
-        "min minimum",
-        "std var",
-        "any all",
-        "zeros ones empty",
-        "zeros_like ones_like empty_like",
-        "floor ceil round rint trunc",
-        "int round float",
-        "len sum",
-        "sort argsort",
-        "append extend",
-        "array asarray",
-        "hstack vstack column_stack",
-        "dot outer multiply",
-        "sqrt square abs",
-        "shuffle permutation",
-        "choice permutation",
-        "rand randn",
-        "normal uniform",
-        "list tuple set",
-        "keys values items",
+    (cost, family.split())
+    for cost, families in {
+        5.0: "sum mean, min max, argmin argmax, minimum maximum, std var, any all, amin amax, "
+        "transform fit_transform, fit partial_fit, floor ceil round rint trunc",
+        6.5: "mean median, max argmax, min argmin, max maximum, min minimum, int round float, "
+        "sort argsort, array asarray, hstack vstack column_stack, sqrt square abs, rand randn, "
+        "shuffle permutation choice, predict decision_function predict_proba, dot outer multiply",
+        8.0: "max sum mean, len sum, zeros ones empty, zeros_like ones_like empty_like, "
+        "append extend, normal uniform, list tuple set, keys values items, transform fit, "
         "combinations permutations product",
-        "transform fit_transform fit",
-        "fit partial_fit",
-        "predict decision_function predict_proba",
-    )
+    }.items()
+    for family in families.split(",")
 ]
 _REDUCTIONS = {"sum", "mean", "std", "var", "min", "max", "ptp", "norm", "any", "all", "argmax"}
 _REDUCTIONS |= {"argmin", "sort", "argsort", "median", "concatenate", "stack", "amax", "amin"}
@@ -140,22 +113,42 @@ def _other_variables(term: Term, scope: Scope) -> Iterator[Edit]:
             other = f"self.{function.name}" if function.owner else function.name
             if ("." in other) == ("." in name) and name in program.bound - program.imports.keys():
                 is_usual = function.name[:2] not in ("", "__") and function is not scope.function
-                yield replace(5.5 if is_usual else 9.0, Advice.FUNCTION, term, other)
+                takes = len(function.parameters) - bool(function.owner)
+                if is_usual and term.parent and takes == len(term.parent.parts) - 1:
+                    yield replace(5.8, Advice.FUNCTION, term, other)
     elif name in scope.function.locals or "." in name:
         flow, function = scope.likeness.own, scope.function
         for other in variables if name != "self" else ():
             alike = flow.signature(function, name) & flow.signature(function, other)
-            cost = 7.3 - 0.2 * min(len(alike), 4) + (("." in name) != ("." in other))
+            kinds = scope.kind_of(name), scope.kind_of(other)
+            cost = 7.6 - 0.2 * min(len(alike), 4) + (("." in name) != ("." in other))
+            cost += 4 * clash(*kinds) - 0.5 * (kinds[0] == kinds[1] != "")
+            cost -= 1.0 * ({name, other} <= scope.indices) + 2 * (name == "_")
             cost -= 1.2 * (
                 len(name) > 3 and (name[:3] == other[:3] != "sel" or name[-4:] == other[-4:])
             )
             yield replace(cost + (not term.is_read), Advice.NAME, term, other)
+            if cost < 7 and other != name:
+                yield from _throughout(cost, term, other, variables)
         if not term.is_read and scope.function.owner:
             other = name.removeprefix("self.") if "." in name else f"self.{name}"
             wanted = [n for n in scope.likeness.reference.program.attributes if n not in variables]
-            for close in get_close_matches(f"self.{name.removeprefix('self.')}", wanted, 1, 0.8):
-                yield replace(3.0, Advice.NAME, term, close)
+            for meant in get_close_matches(f"self.{name.removeprefix('self.')}", wanted, 1, 0.8):
+                yield replace(3.0, Advice.NAME, term, meant)
             yield replace(3.5 if other in program.reads else 9.0, Advice.NAME, term, other)
+
+
+def _throughout(cost: float, term: Term, other: str, variables: list[str]) -> Iterator[Edit]:
+    """The same swap all along the line, as of `_train` for `_test` in each name."""
+    old, new = term.variable.rpartition("_")[2], other.rpartition("_")[2]
+    splices = tuple(
+        Splice(term.statement.cell.number, use.start, use.end, name)
+        for use in term.statement.terms
+        if use.is_read and old and use.variable.rpartition("_")[2] == old
+        if (name := use.variable.removesuffix(old) + new) in variables
+    )
+    if len(splices) > 1 and old != new:
+        yield Edit(cost - 0.3, Advice.NAME, term.statement, tuple(sorted(splices)), term.start)
 
 
 def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
@@ -165,10 +158,14 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
     advice = Advice.SHAPE if is_index else Advice.CONSTANT
     options: list[tuple[float, str]] = []
     if number is not None:
-        options += [(5.5, str(near)) for near in (number + 1, number - 1, -number, 0, 1, -1)]
-        options += [(6.5, other) for other in (*scope.numbers, "2", "-2", "0.5", *scope.sizes)]
+        nearby = (0, 1, -1, -number, number + 1, number - 1)
+        costs = (5.3, 5.7, 6.0, 5.5, *((5.8, 5.8) if number == int(number) else (8.0, 8.0)))
+        options += [
+            (cost, f"{near:g}") for cost, near in zip(costs, nearby, strict=True) if near != number
+        ]
+        options += [(7.0, other) for other in (*scope.numbers, "2", *scope.sizes[:2])]
         options += [(6.5, str(int(number) if isinstance(number, float) else float(number)))]
-        if not outer:
+        if not outer and not term.statement.loops:
             options += [(6.5, 'float("inf")'), (7.0, '-float("inf")')]
         if number == 0:
             options += [(9.0, "None")]
@@ -184,7 +181,9 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
     if number is None and not outer:
         options += [(5.5, "0"), *((6.5, size) for size in scope.sizes)]
     if not isinstance(value, str):
-        options += [(7.5, name) for name in (*scope.visible(term.statement), *scope.settings)]
+        for name in (*scope.visible(term.statement), *scope.settings):
+            is_odd = scope.kind_of(name) in (ARRAY, ITEMS) or bool(is_index and "." in name)
+            options += [(7.8 + 3 * is_odd + 1.5 * (number is None), name)]
     for cost, text in options:
         if text != term.text and not (number == 0 and text == "-0.0"):
             yield replace(cost, advice, term, text, SIGN if text[0] == "-" else ATOM)
@@ -192,10 +191,12 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
 
 def _other_functions(term: Term, scope: Scope) -> Iterator[Edit]:
     name: str = getattr(term.node, "attr", term.variable)
-    options = [(5.5, other) for family in _SIBLINGS if name in family for other in family]
+    options = [(cost, other) for cost, family in _SIBLINGS if name in family for other in family]
     options = options if term.is_callee else []
     if scope.raised and f"'{name}'" in scope.raised.message and not term.variable:
-        known = {getattr(t.node, "attr", "") for t in scope.model_terms}.union(*_SIBLINGS)
+        known = {getattr(t.node, "attr", "") for t in scope.model_terms}.union(
+            *(family for _, family in _SIBLINGS)
+        )
         options += [(2.0, other) for other in get_close_matches(name, sorted(known | {"shape"}))]
     for cost, other in options:
         if other != name and (isinstance(term.node, ast.Attribute) or other in BUILTINS):
@@ -277,7 +278,7 @@ def _with(outer: Term, inner: Term, text: str, binding: int = ATOM) -> str:
 
 def _other_arguments(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]:
     statement, named = term.statement, {keyword.arg for keyword in node.keywords}
-    spans = sorted(statement.cell.span(item) for item in (*node.args, *node.keywords))
+    spans = sorted([*map(statement.cell.span, node.args), *map(statement.cell.span, node.keywords)])
     for index, (start, end) in enumerate(spans[:_MOST_ITEMS]):
         cost = 5.5 if index >= len(node.args) else 6.0 if term.callee == "range" else 8.0
         if index:
@@ -288,7 +289,7 @@ def _other_arguments(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]
     for callees, cost, advice, options in _OPTIONS:
         is_builtin = term.parts[0].variable in ("sum", "min", "max", "any", "all")
         for option in options if term.callee in callees and not is_builtin else ():
-            if option.partition("=")[0] not in named:
+            if option.partition("=")[0] not in named and ("keep" not in option or "axis" in named):
                 yield add_argument(cost, advice, term, option)
     for name in (*scope.arguments, *scope.settings):
         if not named and (not spans or name in scope.unused):
@@ -353,78 +354,8 @@ def _parts_alone(term: Term, scope: Scope) -> Iterator[Edit]:
     for part in parts:
         if part.is_value and part.text.partition(".")[0] not in scope.program.imports:
             lost = len(term.text) - len(part.text)
-            cost = 5.6 + min(lost / 15, 2) + 2 * (part.number is not None)
+            cost = 5.8 + min(lost / 15, 2) + 2 * (part.number is not None)
+            cost += 3 * clash(scope.kind(term), scope.kind(part)) + (advice == Advice.SHAPE)
+            cost += 3 * (term.callee in ("len", "range", "zip", "append"))
+            cost += 3 * (not term.parent and isinstance(term.statement.node, ast.Expr))
             yield replace(cost, advice, term, part.text, part.binding)
-
-
-def additions_to(term: Term, scope: Scope) -> Iterator[Edit]:
-    """The less likely edits: something is left out."""
-    node, parent = term.node, term.parent
-    is_module = term.text.partition(".")[0] in (*scope.program.imports, scope.numpy)
-    if not term.is_value or term.text == "self" or (is_module and not term.callee):
-        return
-    if isinstance(node, ast.Constant | ast.Tuple | ast.Dict) or term.number is not None:
-        return
-    if not parent and isinstance(term.statement.node, ast.Expr):
-        return
-    variables = scope.visible(term.statement)
-    is_test = isinstance(node, ast.Compare | ast.BoolOp) or (
-        not parent and isinstance(term.statement.node, ast.If | ast.While)
-    )
-    if is_test:
-        yield replace(7.0, Advice.COMPARISON, term, f"not {term.operand(NOT)}", NOT)
-        for name in scope.arguments if not parent else ():
-            guarded = f"len({name}) == 0 or {term.operand(NOT)}"
-            cost = 4.0 if f"{name}[" in term.text and _raises(scope, "IndexError") else 9.0
-            yield replace(cost, Advice.CASE, term, guarded, CHOICE)
-            guarded = f"len({name}) > 0 and {term.operand(NOT)}"
-            yield replace(cost + 0.5, Advice.CASE, term, guarded, CHOICE)
-        if isinstance(node, ast.Compare | ast.BoolOp):
-            return
-    if not parent and isinstance(term.statement.node, ast.For):
-        for form in ("range({})", "range(len({}))", "enumerate({})"):
-            yield replace(5.0 if scope.raised else 9.0, Advice.LOOP, term, form.format(term.text))
-        return
-    is_whole = not parent or bool(parent.callee) or isinstance(parent.node, ast.Tuple)
-    base = 7.0 if not parent else 7.6 if is_whole else 8.6
-    is_count = term.callee == "len" or bool(parent and parent.callee == "range")
-    is_index = bool(parent and isinstance(parent.node, ast.Subscript) and parent.parts[1] is term)
-    atom, product, total = term.operand(ATOM), term.operand(PRODUCT), term.operand(SUM)
-    options = [(-1.5 if is_count or is_index else 0.5, f"{total} {s} 1", SUM) for s in "+-"]
-    options += [(0.3, f"-{term.operand(SIGN)}", SIGN), (0.3, f"{atom} ** 2", POWER)]
-    options += [(0.3, f"abs({term.text})", ATOM), (1.0, f"{atom} ** 0.5", POWER)]
-    options += [(0.5, f"2 * {product}", PRODUCT), (0.5, f"{product} / 2", PRODUCT)]
-    options += [(0.2 * rank, f"{product} / {n}", PRODUCT) for rank, n in enumerate(scope.sizes)]
-    options += [(1.5, f"{product} * {size}", PRODUCT) for size in scope.sizes[:1]]
-    options += [(1.0, f"{name} * {product}", PRODUCT) for name in scope.settings]
-    options += [(1.5, f"{name}({term.text})", ATOM) for name in ("len", "int", "sum", "float")]
-    for name in (*variables, *scope.attributes) if is_whole else scope.unused & {*variables}:
-        options += [(2.2, f"{product} {sign} {name}", PRODUCT) for sign in "*/"]
-        options += [(2.5, f"{total} {sign} {name}", SUM) for sign in "+-"]
-    for cost, text, binding in options:
-        yield replace(base + cost, Advice.FORMULA, term, text, binding)
-    for name in variables:
-        if not term.variable:
-            yield replace(base + 1.0, Advice.FORMULA, term, name)
-        elif name != term.variable:
-            is_used = f"[{name}]" in term.statement.head or f"[{name}]" in scope.function.cell.text
-            yield replace(8.0 if is_used else 11.0, Advice.SHAPE, term, f"{atom}[{name}]")
-            if is_index or not parent:
-                yield replace(8.5, Advice.SHAPE, term, f"{name}[{term.text}]")
-    for ending in ("[0]", "[1]", "[::-1]"):
-        yield replace(base + 1.5, Advice.SHAPE, term, atom + ending)
-    if scope.numpy:
-        for ending in (".T", ".sum()", ".mean()", ".ravel()", "[:, None]"):
-            yield replace(
-                base + 1.2 - _raises(scope, "ValueError"), Advice.SHAPE, term, atom + ending
-            )
-        yield replace(base + 0.8, Advice.FORMULA, term, f"{scope.numpy}.sqrt({term.text})")
-    if not parent and (term.variable or isinstance(node, ast.Subscript)):
-        yield replace(5.5, Advice.COPY, term, f"{atom}.copy()")
-    if scope.numpy and (not parent or term.variable in scope.arguments):
-        text = f"{scope.numpy}.array({term.text}, dtype=float)"
-        yield replace(base + 0.5, Advice.COPY, term, text)
-
-
-def _raises(scope: Scope, kind: str) -> bool:
-    return bool(scope.raised and scope.raised.kind == kind)

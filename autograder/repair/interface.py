@@ -119,8 +119,7 @@ def _may_inherit(node: ast.ClassDef, program: Program) -> bool:
     """Whether the class may get members from somewhere that cannot be seen here."""
     seen = {item.name for cell in program.cells for item in _definitions(cell.tree)} | {"object"}
     return any(getattr(base, "id", "") not in seen for base in node.bases) or any(
-        (isinstance(inner, ast.Name)
-        and inner.id in ("setattr", "vars"))
+        (isinstance(inner, ast.Name) and inner.id in ("setattr", "vars"))
         or getattr(inner, "attr", getattr(inner, "name", "")) in ("__dict__", "__getattr__")
         for inner in ast.walk(node)
     )

@@ -129,7 +129,7 @@ class Likeness:
     """One function of the student's, beside the parts of the reference that do its work."""
 
     def __init__(self, function: Function, own: Flow, reference: Flow, stub: str) -> None:
-        self.function, self.own, self.reference, self._stub = function, own, reference, stub
+        self.function, self.own, self.reference, self.stub = function, own, reference, stub
         program, model = own.program, reference.program
         self.twin = next((f for f in model.functions if f.name == function.name), None)
         callers = [f for f in program.functions if function in program.reach(f)]
@@ -146,6 +146,8 @@ class Likeness:
             }
             for statement in other.statements:
                 self.wording[statement] = phrases(plain.get(w, w) for w in words(statement.head))
+        self._alignments: dict[Statement, dict[Statement, float]] = {}
+        self._wanted: dict[Statement, dict[object, float]] = {}
         self.expected: set[object] = set().union(*self.wording.values())
         near = {
             f for caller in ([function] if self.twin else callers) for f in program.reach(caller)
@@ -154,13 +156,47 @@ class Likeness:
         present = (phrases(words(s.head)) for f in near for s in f.statements)
         self.missing = self.expected.difference(*present)
 
+    def alignment(self, statement: Statement) -> dict[Statement, float]:
+        """How much each statement of the reference resembles one of the student's, from 0 to 1."""
+        if statement not in self._alignments:
+            wording, made_of = frozenset(words(statement.head)), self.own.of_statement(statement)
+            found = self._alignments[statement] = {}
+            for model, (other_wording, other_made_of, writes) in self._outlines.items():
+                same = bool(writes & statement.writes) or (
+                    not writes and type(model.node) is type(statement.node)
+                )
+                shared = overlap(wording, other_wording) + overlap(made_of, other_made_of)
+                found[model] = min(0.45 * shared + 0.3 * same, 1.0)
+        return self._alignments[statement]
+
+    @cached_property
+    def _outlines(self) -> dict[Statement, tuple[Words, Words, set[str]]]:
+        return {
+            model: (
+                frozenset(word for word in wording if isinstance(word, str)),
+                self.reference.of_statement(model),
+                {self.names[model.function].get(name, name) for name in model.writes},
+            )
+            for model, wording in self.wording.items()
+        }
+
+    def wanted(self, statement: Statement) -> dict[object, float]:
+        """For each phrase of the reference, how much it seems to belong in a statement."""
+        if statement not in self._wanted:
+            found = self._wanted[statement] = {}
+            for model, weight in sorted(
+                self.alignment(statement).items(), key=lambda pair: pair[1]
+            ):
+                found.update(dict.fromkeys(self.wording[model], weight))
+        return self._wanted[statement]
+
     def _match(self, other: Function) -> dict[str, str]:
         function, program = self.function, self.own.program
         names = {name: name for name in other.parameters if name in function.locals}
         if other is self.twin:
             names = dict(zip(other.parameters, function.parameters, strict=False)) | names
         attributes = self.reference.program.attributes
-        names |= {name: name for name in attributes if name in self._stub}
+        names |= {name: name for name in attributes if name in self.stub}
         pairs = [
             (
                 overlap(self.reference.signature(other, old), self.own.signature(function, new))

@@ -58,11 +58,11 @@ def parse(text: str) -> ast.Module | None:
     if len(text) > MAX_CELL_CHARACTERS:
         return None
     with warnings.catch_warnings(action="ignore"):
-        for attempt in (text, _MAGIC.sub(lambda found: found[1] + "0".ljust(len(found[2])), text)):
+        for _ in range(2):
             try:
-                return ast.parse(attempt)
+                return ast.parse(text)
             except (SyntaxError, ValueError, RecursionError, MemoryError):
-                continue
+                text = _MAGIC.sub(lambda found: found[1] + "0".ljust(len(found[2])), text)
     return None
 
 
@@ -88,7 +88,7 @@ class Cell:
 @lru_cache(maxsize=64)
 def read_cell(number: int, text: str) -> Cell | None:
     tree = parse(text)
-    return tree and Cell(number, text, tree)
+    return Cell(number, text, tree) if tree else None
 
 
 class Term:
@@ -249,6 +249,11 @@ class Statement:
             for statement in block:
                 yield from statement.walk()
 
+    @property
+    def last(self) -> Statement:
+        """The last statement inside it, or itself."""
+        return self.blocks[-1][-1].last if self.blocks else self
+
     def neighbour(self, step: int) -> Statement | None:
         index = self.index + step
         return self.block[index] if 0 <= index < len(self.block) else None
@@ -310,6 +315,11 @@ class Function:
                     self._define(part, values[index], is_plain)
                 else:
                     self._define(part, value, False)
+
+    @cached_property
+    def returns(self) -> bool:
+        """Whether it ever gives a result."""
+        return any(isinstance(s.node, ast.Return) and s.value for s in self.statements)
 
     @property
     def is_blank(self) -> bool:

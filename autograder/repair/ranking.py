@@ -2,6 +2,7 @@
 
 import ast
 import heapq
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -9,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, pairwise
 
-from autograder.repair import expressions, statements
+from autograder.repair import expressions, omissions, statements
 from autograder.repair.borrowing import Borrower
-from autograder.repair.contract import Place, Raised
-from autograder.repair.edits import Edit
+from autograder.repair.contract import Advice, Place, Raised
+from autograder.repair.edits import Edit, new_head
 from autograder.repair.likeness import Flow, Likeness, phrases, words
 from autograder.repair.program import Function, Program, Statement
 from autograder.repair.scope import Scope
@@ -21,7 +22,8 @@ Candidate = tuple[Edit, ...]
 """One edit, or the same edit in a few places."""
 
 _MOST_GAIN = 3.0
-_COST_OF_REPEATING = 1.5
+_MOST_COST = 16.0
+_COST_OF_REPEATING = 0.8
 _MOST_REPEATS = 4
 
 
@@ -82,9 +84,7 @@ class Ranking:
             terms = statement.terms
             later(cost, (e for term in terms for e in expressions.edits_of(term, scope)))
             if statement is not function.header:
-                later(
-                    cost + 3, (e for term in terms for e in expressions.additions_to(term, scope))
-                )
+                later(cost + 2, (e for term in terms for e in omissions.edits_of(term, scope)))
             if statement is not function.header and function.node:
                 later(cost, statements.edits_of(statement, scope))
                 later(cost + 1, borrower.edits_of(statement))
@@ -118,7 +118,8 @@ class Ranking:
         if statement.head in self._given or statement is statement.function.header:
             cost += 3.0
         wording = phrases(words(statement.head))
-        cost += len(wording & scope.likeness.expected) / max(len(wording), 1) - 0.5
+        share = len(wording & scope.likeness.expected) / max(len(wording), 1)
+        cost += 1.5 * share**2 - 0.6 * max(scope.likeness.alignment(statement).values(), default=0)
         if raiser := self._raiser:
             is_near = statement.writes & raiser.reads or statement in (
                 raiser.parent,
@@ -133,12 +134,10 @@ class Ranking:
 
     def _add(self, edits: Iterable[Edit]) -> None:
         for edit in edits:
-            statement = edit.statement
-            cost = edit.cost + self._suspicion[statement]
-            if (
-                edit.splices[0].start >= statement.start
-                and edit.splices[-1].end <= statement.head_end
-            ):
+            statement, (_, start, end, _) = edit.statement, edit.splices[-1]
+            is_inside = statement.start <= start and end <= statement.head_end
+            if is_inside and edit.advice not in (Advice.PLACE, Advice.EXTRA) and not edit.is_rename:
+                cost = edit.cost + self._suspicion[statement]
                 self._push(cost - _MOST_GAIN, partial(self._weigh, edit, cost))
             else:
                 self._push(edit.cost + self._structure_cost(edit), (edit,))
@@ -153,26 +152,39 @@ class Ranking:
 
     def _weigh(self, edit: Edit, cost: float) -> None:
         statement = edit.statement
-        head, new = statement.head, statement.head
-        for _, start, end, text in sorted(edit.splices, reverse=True):
-            new = new[: start - statement.start] + text + new[end - statement.start :]
+        inside = tuple(splice for splice in edit.splices if not splice.text.endswith("\n"))
+        head, new = statement.head, new_head(edit._replace(splices=inside))
+        if not inside or new is None:
+            return self._push(edit.cost + self._structure_cost(edit), (edit,))
         if new == head:
             return
-        cost -= self._gain(self._scopes[statement.function], head, new)
+        cost -= self._gain(statement, new)
+        if cost > _MOST_COST:
+            return
         edit = edit._replace(cost=cost)
         self._push(cost, (edit,))
         if len(edit.splices) == 1:
             self._repeat(edit, head, new)
 
-    def _gain(self, scope: Scope, old: str, new: str) -> float:
+    def _gain(self, statement: Statement, new: str) -> float:
         """How much nearer the reference a statement comes, and how many signs of a fault go."""
-        before, after = phrases(words(old)), phrases(words(new))
-        expected, missing = scope.likeness.expected, scope.likeness.missing
+        scope = self._scopes[statement.function]
+        old_words, new_words = words(statement.head), words(new)
+        before, after = phrases(old_words), phrases(new_words)
+        wanted, missing = scope.likeness.wanted(statement), scope.likeness.missing
         come, go = after - before, before - after
-        gain = 0.6 * len(come & missing) + 0.15 * len(come & expected) - 0.15 * len(come - expected)
-        gain = min(gain, 2.0) + min(0.2 * len(go - expected), 0.6) - 0.4 * len(go & expected)
-        gain += 1.5 * any(name.removeprefix("self.") in come for name in scope.unused)
+        gained = math.fsum(wanted.get(p, 0) * (1.2 if p in missing else 0.5) for p in come)
+        gain = min(gained, 2.5) - 0.12 * len(come - wanted.keys())
+        gain += min(0.15 * len(go - wanted.keys()), 0.5)
+        gain -= 0.7 * math.fsum(wanted.get(phrase, 0) for phrase in go)
+        for name in scope.unused:
+            if (word := name.removeprefix("self.")) in come:
+                gain += 1.8 if word == name else 3 * min(wanted.get(word, 0), 0.6)
         gain += 1.5 * bool(go & self._quoted)
+        # To go round the student's own result hides the fault in how that was worked out.
+        if any(name.removeprefix("self.") in go for name in scope.read_once):
+            growth = len(new_words) - len(old_words)
+            gain -= math.inf if growth > 3 else 2.5 + max(growth, 0)
         return min(gain, _MOST_GAIN)
 
     def _repeat(self, edit: Edit, head: str, new: str) -> None:
@@ -181,7 +193,7 @@ class Ranking:
         come, go = frozenset(after).difference(before), frozenset(before).difference(after)
         splice = edit.splices[0]
         key = (
-            (edit.advice, come, go)
+            (edit.advice, frozenset((come, go)))
             if come or go
             else (edit.statement.cell.text[splice.start : splice.end], splice.text)
         )
@@ -193,7 +205,7 @@ class Ranking:
         for edits in sets:
             lines = sorted(other.statement.line for other in edits)
             is_close = all(second - first <= 2 for first, second in pairwise(lines))
-            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 2)
+            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 3)
             self._push(cost, edits)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from autograder.repair.contract import Advice, Failure, Oracle, Place, Raised, Repair, Sources
-from autograder.repair.edits import Change, Edit, apply, difference, extend, mended
+from autograder.repair.edits import Change, Edit, apply, difference, extend, is_python, mended
 from autograder.repair.interface import rename_edit, renames
 from autograder.repair.likeness import Flow
-from autograder.repair.program import Program, parse
+from autograder.repair.program import Program
 from autograder.repair.ranking import Candidate, Evidence, Ranking
 from autograder.repair.slips import describe
 
@@ -56,7 +56,8 @@ class _Front:
     """Its share of the candidates."""
     tried: int = 0
     candidates: Iterator[Candidate] | None = None
-    outcomes: set[object] = field(default_factory=set)
+    offspring: list[float] = field(default_factory=list)
+    """The promise of each draft that it has led to."""
 
     @property
     def turn(self) -> float:
@@ -135,7 +136,8 @@ class _Search:
         return _Draft(changes, sources, watched, failures, passed - failing)
 
     def _keep(self, draft: _Draft, promise: float) -> None:
-        if draft.passed > self._baseline or not draft.failures:
+        breaks = any(c in self._start.watched for c in draft.failures.keys() - self._start.failures)
+        if draft.passed > self._baseline and not breaks:
             self._proofs.append(draft)
         if draft.lines >= MOST_LINES:
             return
@@ -184,7 +186,7 @@ class _Search:
         splices = [splice for edit in candidate for splice in edit.splices]
         sources = apply(draft.sources, splices)
         key = (hash(tuple(sources.values())), case)
-        if key in self._tried or not all(parse(sources[n]) for n in {s.cell for s in splices}):
+        if key in self._tried or not all(map(is_python, candidate)):
             return
         self._tried.add(key)
         front.tried += 1
@@ -205,12 +207,10 @@ class _Search:
             if len(found) >= len(draft.failures):
                 return
             gained = 1 - len(found) / len(draft.failures)
-            promise = (1 + 2 * gained) * earliness**0.5 * (0.15 if broken else 1)
+            promise = (0.5 + 3 * gained) * earliness**0.5 * (0.1 if broken else 1)
             found.sort(key=lambda failure: draft.watched.index(failure.case))
-        outcome = frozenset(found)
-        if found and outcome in front.outcomes:
-            promise /= 5
-        front.outcomes.add(outcome)
+        front.offspring.append(promise)
+        promise /= sum(other >= promise for other in front.offspring) ** 2
         changes = draft.changes
         for edit in sorted(candidate, key=lambda edit: edit.splices, reverse=True):
             changes = extend(self._original, changes, edit)
@@ -265,17 +265,12 @@ class _Search:
         is_least = draft.lines == 1 and supplied <= _FEW_TOKENS
         if not front or not front.candidates or is_least or all(c.is_rename for c in draft.changes):
             return
-        first = draft.changes[0]
         limit = front.tried + _SECOND_THOUGHTS
         for candidate in islice(front.candidates, 10 * _SECOND_THOUGHTS):
             if self._oracle.exhausted() or front.tried >= limit:
                 return
-            edit, statement = candidate[0], candidate[0].statement
-            is_here = (
-                statement.cell.number == first.cell
-                and statement.start <= first.position <= statement.head_end
-            )
-            is_smaller = is_here and self._supplied(extend(self._original, (), edit)) < supplied - 1
+            edit = candidate[0]
+            is_smaller = self._supplied(extend(self._original, (), edit)) < supplied - 1
             if len(candidate) == 1 and (is_smaller or edit.lines < draft.lines):
                 self._try(front, candidate)
                 if self._smallest_complete() is not draft:

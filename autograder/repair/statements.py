@@ -53,7 +53,8 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
         names = [t.variable for t in value.walk() if t.variable and not t.is_callee]
         names = [name for name in names if name not in scope.program.imports][:3]
         for target_text in dict.fromkeys([*names, ", ".join(names)] if names else []):
-            cost = 9.0 if value.callee == "append" else 6.0
+            is_helper = any(f.name == value.callee and f.returns for f in scope.program.functions)
+            cost = 4.0 if is_helper else 10.0 if value.callee == "append" else 6.5
             yield become(cost, Advice.ASSIGNMENT, f"{target_text} = {value.text}")
         if value.callee == "print" and len(value.parts) == 2:
             yield become(4.0, Advice.RETURN, f"return {value.parts[1].text}")
@@ -61,6 +62,10 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
             yield become(2.0, Advice.ASSIGNMENT, value.text.replace("==", "=", 1))
         if isinstance(value.node, ast.Attribute):
             yield become(2.0, Advice.FUNCTION, f"{value.text}()")
+    twin = scope.likeness.twin
+    if isinstance(node, ast.Return) and value and value.callee and twin and statement.stands_alone:
+        if twin.body[-1].head == "return self":
+            yield become(5.0, Advice.RETURN, f"{value.text}\n{statement.indent}return self")
     if isinstance(node, (*JUMPS, ast.Pass)) and statement.loops:
         for jump in ("break", "continue"):
             yield become(7.5 if value else 5.5, Advice.FLOW, jump)
@@ -90,7 +95,7 @@ def _removals(statement: Statement) -> Iterator[Edit]:
         return
     size = sum(1 for _ in statement.walk())
     is_exit = isinstance(node, ast.If) and isinstance(node.body[-1], JUMPS)
-    cost = 5.0 if is_exit else 6.0 + 0.5 * size
+    cost = 5.0 if is_exit else 6.3 + 0.5 * size
     if isinstance(node, JUMPS) and statement.neighbour(1):
         cost = 0.0
     elif isinstance(node, ast.Assign):
@@ -191,7 +196,7 @@ def _moves(statement: Statement) -> Iterator[Edit]:
         if not passed or gone.start < splice.start < gone.end:
             continue
         cost = 5.8 + 0.25 * min(len(passed), 6) + 0.5 * max(len(shared) - 1, 0)
-        cost += 2.0 * isinstance(statement.node, ast.Return)
+        cost += 2.0 * isinstance(statement.node, ast.Return) + 1.0 * (not shared and not jumps)
         if anchor.block is not statement.block:
             enters = anchor.parent and anchor.parent.block is statement.block and not anchor.index
             leaves = anchor is statement.parent
@@ -207,13 +212,23 @@ def _moves(statement: Statement) -> Iterator[Edit]:
 
 def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:
     def add(cost: float, advice: str, text: str, after: bool) -> Edit:
-        return Edit(cost, advice, statement, (insertion(statement, text, after),), statement.start)
+        position = (statement.last if after else statement).start
+        return Edit(cost, advice, statement, (insertion(statement, text, after),), position)
 
     function = scope.function
     if statement is function.body[-1] and not isinstance(statement.node, JUMPS):
-        returns = any(isinstance(other.node, ast.Return) for other in function.statements)
+        returns = function.returns
         twin = scope.likeness.twin
-        is_wanted = returns or not twin or isinstance(twin.body[-1].node, ast.Return)
+        is_wanted = returns or bool(
+            twin
+            and twin.body[-1].head not in ("return self",)
+            and isinstance(twin.body[-1].node, ast.Return)
+        )
+        is_wanted |= any(
+            term.callee == function.name and (term.parent or not isinstance(s.node, ast.Expr))
+            for s in scope.program.statements
+            for term in s.terms
+        )
         for cost, result in _results(statement, scope):
             yield add(
                 cost - 1.5 if is_wanted else cost + 3, Advice.RETURN, f"return {result}", True
@@ -228,6 +243,11 @@ def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:
                 yield add(6.0, Advice.COPY, f"{name} = {name}.copy()", False)
     if not statement.loops or statement.is_loop or not statement.index:
         yield from (add(c, Advice.MISSING, text, False) for c, text in _starts(statement, scope))
+    if not statement.neighbour(1) and statement.loops == 0 and function.name != "__init__":
+        for name, value in scope.flags.items():
+            yield add(
+                5.0, Advice.MISSING, f"{name} = {value}", not isinstance(statement.node, JUMPS)
+            )
     if statement.loops and not statement.neighbour(1) and not isinstance(statement.node, JUMPS):
         yield add(8.0, Advice.FLOW, "break", True)
         loop = statement.parent
@@ -257,4 +277,4 @@ def _starts(statement: Statement, scope: Scope) -> Iterator[tuple[float, str]]:
             values = (v for f in scope.program.functions for v, _ in f.definitions.get(name, ()))
             first = next(values)
             if not first.variable and name in scope.program.reads:
-                yield 6.5, f"{name} = {first.text}"
+                yield 5.5, f"{name} = {first.text}"

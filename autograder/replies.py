@@ -1,11 +1,22 @@
 """What grading tells the driver, besides results. None of it is stored."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from autograder.cells import check_id
 from autograder.results import LineScore, Result, Status
+
+
+class Detail(Enum):
+    """How much to find out about faults. The score is the same at every level."""
+
+    SCORE = auto()
+    LINES = auto()
+    """Also the lines of named mistakes."""
+    FEEDBACK = auto()
+    """Also shrunk cases and plots."""
 
 
 class NewCases(Struct):
@@ -21,6 +32,8 @@ class Outline(Struct):
     points: dict[str, float]
     written_points: dict[str, float]
     lines: dict[str, list[LineScore]]
+    essentials: dict[str, list[str]]
+    """The titles of each exercise's essential tests."""
     accepted: dict[str, tuple[str, list[str]]]
     """Each accepted variation's description and exercises, by its id."""
     new_cases: NewCases | None

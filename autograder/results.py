@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 FORMAT = 2
+CASE_CAPTION = "The case"
 NOT_ATTEMPTED = "not-attempted"
 
 
@@ -51,6 +52,32 @@ class NamedMistake(Struct):
     hint: str
 
 
+class Slip(Struct):
+    """Where a fault lies: a change to this line mends it, or this line raised."""
+
+    cell: int | None
+    """Its place among the notebook's cells, from 1. None in a script."""
+    line: int
+    code: str
+    advice: str = ""
+    """What kind of thing to check. Empty if the line only raised."""
+    change: str = ""
+    """For instructors only: "old -> new"."""
+    group: str = ""
+    """Equal for the same change in two students' code."""
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.cell is None else f"cell {self.cell}, line {self.line}"
+
+
+class MendedCell(Struct):
+    """For instructors only."""
+
+    cell: int | None
+    source: str
+
+
 class Fault(Struct):
     """Why some rubric lines were lost, with the smallest case that shows it."""
 
@@ -66,9 +93,24 @@ class Fault(Struct):
     stopped: bool = False
     behaviour: str = ""
     """Equal for two faults that fail the same cases in the same way."""
+    slips: list[Slip] = []
+    renames: list[str] = []
+    """Sentences on names that differ from those which the handout fixes."""
+    is_unexplained: bool = False
+    """It has no name, no repair and no other cause that the grader could tell."""
+
+    @property
+    def has_case(self) -> bool:
+        return any(table.caption == CASE_CAPTION for table in self.tables)
+
+    @property
+    def is_mended_where_it_raised(self) -> bool:
+        return any(slip.advice and slip.code == self.code for slip in self.slips)
 
 
 class LineScore(Struct):
+    """A failed essential test is listed too, worth nothing and with a negative score."""
+
     id: str
     title: str
     score: float
@@ -92,6 +134,7 @@ class ExerciseResult(Struct):
     faults: list[Fault]
     hold: Hold | None = None
     """With a hold, `score` is only what could be shown so far, and the result has no total."""
+    repair: list[MendedCell] = []
 
 
 class Result(Struct):

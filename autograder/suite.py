@@ -5,7 +5,7 @@ from autograder.diagnosis.variations import Convention, Mistake
 from autograder.diagnosis.work import Work
 from autograder.harness.assertions import Mismatch, close, expect_close, show, show_apart
 from autograder.harness.code_under_test import StudentError
-from autograder.harness.decorators import part_of, points
+from autograder.harness.decorators import essential, ordinary_use, part_of, points
 from autograder.results import Plot, Series, Table
 
 __all__ = [
@@ -20,7 +20,9 @@ __all__ = [
     "after",
     "before",
     "close",
+    "essential",
     "expect_close",
+    "ordinary_use",
     "part_of",
     "points",
     "show",

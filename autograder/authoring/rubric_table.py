@@ -9,7 +9,14 @@ def rubric_markdown(outline: Outline) -> str:
     total = f"The code is worth {sum(outline.points.values()):g} points."
     if written:
         total += f" What you write in words is marked by hand, for {sum(written):g} more."
-    parts.append(f"{total} A slip that the grader recognises is charged once, on one line.")
+    parts.append(f"{total} A slip that the grader can find is charged once, on one line.")
+    essentials: dict[str, list[str]] = {}
+    for exercise, titles in outline.essentials.items():
+        for title in titles:
+            essentials.setdefault(title, []).append(f"`{exercise}`")
+    if essentials:
+        parts.append("Where one of these does not hold, up to half of the rest is lost as well:")
+        parts.append("\n".join(f"- {', '.join(essentials[t])}: {t}" for t in essentials))
     if outline.accepted:
         parts += ["### Also accepted", "Any mix of these earns full marks, if you keep to it."]
         parts.append(

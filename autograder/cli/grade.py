@@ -19,7 +19,7 @@ from autograder.cli.common import (
 
 if TYPE_CHECKING:
     from autograder.course.grade_class import Run
-    from autograder.results import Result
+    from autograder.results import ExerciseResult, Result
 
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line, and nothing else.")]
 
@@ -124,6 +124,8 @@ def _print_json(submission: str, result: "Result") -> None:
             "mistakes": exercise.mistakes,
             "lines": {line.id: line.score for line in exercise.lines},
             "faults": [fault.message for fault in exercise.faults if fault.message],
+            "slips": [{"cell": cell, "line": line} for cell, line in _places(exercise)],
+            "repair": [{"cell": each.cell, "source": each.source} for each in exercise.repair],
         }
         for name, exercise in result.exercises.items()
     }
@@ -133,6 +135,11 @@ def _print_json(submission: str, result: "Result") -> None:
             head | {"max_score": result.max_score, "exercises": exercises, "notes": result.notes}
         )
     )
+
+
+def _places(exercise: "ExerciseResult") -> list[tuple[int | None, int]]:
+    slips = (slip for fault in exercise.faults for slip in fault.slips)
+    return list(dict.fromkeys((slip.cell, slip.line) for slip in slips))
 
 
 def _exit_on_grader_error(results: "list[Result]") -> None:

@@ -2,6 +2,8 @@
 
 import runpy
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice, product
 from typing import NamedTuple
 
 from autograder.diagnosis.edit_faults import blame_faults, edit_faults
@@ -13,6 +15,7 @@ from autograder.layout import LAST_BUILT, Assignment
 from autograder.settings import FILE_NAME
 
 _CACHED_VARIANTS = 3000
+_MOST_MIXES = 256
 _FOLLOWS = -1
 
 
@@ -44,6 +47,14 @@ class Catalogue:
         """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
         self._variants: dict[frozenset[EditChoice], ReferenceCode | None] = {}
         self._in_use: set[ReferenceCode] = set()
+
+    @cached_property
+    def mixes(self) -> list[Variant]:
+        """Every way of following the accepted conventions and promoted mistakes, plainest first."""
+        promoted = [mistake for mistake in self.mistakes if mistake.id in self.accepted]
+        options = [[None, *self.choices(variation)] for variation in (*self.conventions, *promoted)]
+        mixes = ((*self.free_choices, *filter(None, mix)) for mix in product(*options))
+        return sorted(filter(self.text, islice(mixes, _MOST_MIXES)), key=len)
 
     def choices(self, variation: Variation) -> list[EditChoice]:
         """The edits to try on a student."""

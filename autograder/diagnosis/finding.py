@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from autograder.diagnosis.catalogue import Variant
 from autograder.diagnosis.variations import Variation
+from autograder.harness.code_under_test import StudentError
 from autograder.harness.rubric import CaseRun
 
 
@@ -26,6 +27,20 @@ class Finding:
     is_narrow: bool = False
 
     @property
+    def is_unwritten(self) -> bool:
+        raised = self.error.raised if isinstance(self.error, StudentError) else None
+        return bool(raised and raised.kind == "NotImplementedError" and not raised.is_leftover)
+
+    @property
     def lines(self) -> list[str]:
         """The rubric lines that it accounts for."""
         return self.failed_lines or [line for each in self.mistakes for line in each.costs]
+
+
+@dataclass
+class Diagnosis:
+    findings: list[Finding] = field(default_factory=list)
+    clean_stages: set[str] = field(default_factory=set)
+    """Those that pass with no allowance for any fault."""
+    may_hide_more: bool = False
+    """A known mistake kept some stage from being checked in full."""

@@ -20,6 +20,8 @@ from autograder.sandbox.session import Stopped
 class Outcome(NamedTuple):
     error: BaseException | None
     blamed: dict[str, Mismatch]
+    is_excused: bool = False
+    """The case fails, but that may follow from a mistake that is already known."""
 
 
 class CaseRunner(NamedTuple):
@@ -44,6 +46,19 @@ class CaseRunner(NamedTuple):
                 return Outcome(ReferenceFailed(repr(error)), {})  # A wrong guess, no more.
             return Outcome(self._odd_reply(case, work, error), work.blamed)
         return Outcome(None, work.blamed)
+
+    def failure(self, case: CaseRun, variants: list[Variant]) -> BaseException | None:
+        """None if the case passes with one of the variants, and no mistake is blamed."""
+        first = None
+        for variant in variants:
+            error, blamed, _ = self.run(case, variant)
+            charged = (why for name, why in blamed.items() if name not in self.catalogue.accepted)
+            if not (error := error or next(charged, None)):
+                return None
+            first = first or error
+            if isinstance(error, StudentError | Stopped):  # No other reference would change that.
+                break
+        return first
 
     def _odd_reply(self, case: CaseRun, work: Work, error: Exception) -> Mismatch:
         """A test may trip over a reply of the wrong kind, such as None. That is the student's."""

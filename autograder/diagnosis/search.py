@@ -6,8 +6,8 @@ directly. Where nothing explains a stage, the finding lists its failing lines an
 
 from dataclasses import replace
 
-from autograder.diagnosis.catalogue import Variant
-from autograder.diagnosis.finding import Finding
+from autograder.diagnosis.catalogue import Variant, spoiler
+from autograder.diagnosis.finding import Diagnosis, Finding
 from autograder.diagnosis.run_case import CaseRunner
 from autograder.diagnosis.stage_search import Attempt, Known, StageSearch
 from autograder.diagnosis.variations import Mistake, Variation
@@ -19,19 +19,18 @@ MOST_MISTAKES = 2
 """How many new mistakes one stage's explanation may suppose."""
 
 
-def diagnose(
-    rubric: Rubric, runner: CaseRunner, most_mistakes: int = MOST_MISTAKES
-) -> list[Finding]:
-    diagnosis = _Diagnosis(rubric, runner)
+def diagnose(rubric: Rubric, runner: CaseRunner, most_mistakes: int = MOST_MISTAKES) -> Diagnosis:
+    search = _Search(rubric, runner)
     for stage in rubric.stages.values():
-        if not {case.line.id for case in stage.cases} <= diagnosis.named_lines():
-            diagnosis.examine(stage, most_mistakes)
-    return diagnosis.findings
+        if not {case.line.id for case in stage.cases} <= search.named_lines():
+            search.examine(stage, most_mistakes)
+    return search.diagnosis
 
 
-class _Diagnosis:
+class _Search:
     def __init__(self, rubric: Rubric, runner: CaseRunner) -> None:
-        self.findings: list[Finding] = []
+        self.diagnosis = Diagnosis()
+        self.findings = self.diagnosis.findings
         self._rubric, self._runner, self._catalogue = rubric, runner, runner.catalogue
         self._known = Known(runner.catalogue.free_choices)
         self._is_explained: dict[str | None, bool] = {}
@@ -48,12 +47,13 @@ class _Diagnosis:
         elif stage.after in self._is_explained:
             search = StageSearch(self._rubric, stage, self._runner, self._known, comparable=False)
             attempt = search.explain(most_mistakes=0)
+            self.diagnosis.may_hide_more = True
         self._note_blames(search, attempt or search.closest)
         if not attempt:
             self._give_up(search)
 
     def _accept(self, search: StageSearch, attempt: Attempt) -> None:
-        catalogue, known, (variant, new, _) = self._catalogue, self._known, attempt
+        catalogue, known, (variant, new, outcomes) = self._catalogue, self._known, attempt
         if charged := [choice for choice in new if choice.variation.id not in catalogue.accepted]:
             without = tuple(choice for choice in variant if choice not in charged)
             errors = ((case, search.outcome(case, without).error) for case in search.stage.cases)
@@ -62,6 +62,11 @@ class _Diagnosis:
             self.findings.append(Finding(mistakes, case, without, True, error))
         if any(choice.variation.id not in catalogue.accepted for choice in variant):
             self._is_explained[search.stage.name] = True
+            self.diagnosis.may_hide_more |= any(spoiler(choice.variation) for choice in variant)
+        elif not any(
+            o.is_excused or o.blamed.keys() - catalogue.accepted for o in outcomes.values()
+        ):
+            self.diagnosis.clean_stages.add(search.stage.name)
         conventions = self._conventions_of(variant)
         shown = filter(search.shows, catalogue.conventions) if conventions == variant else ()
         self._known = Known(conventions, known.settled.union(shown), (*known.mistakes, *new))

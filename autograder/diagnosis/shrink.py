@@ -17,16 +17,19 @@ def shrink(finding: Finding, runner: CaseRunner) -> Finding:
         return finding
 
     def fails_alike(drawn: hypothesis_adapter.Case) -> bool:
-        case = replace(finding.case, drawn=drawn)
-        outcome = runner.run(case, finding.variant, finding.comparable)
-        error = outcome.blamed.get(finding.blamed) if finding.blamed else outcome.error
-        if error is None or type(error) is not type(finding.error):
-            return False
-        found.append(replace(finding, case=case, error=error))
-        return True
+        if smaller := reproduce(replace(finding, case=replace(finding.case, drawn=drawn)), runner):
+            found.append(smaller)
+        return bool(smaller)
 
     hypothesis_adapter.shrink(test, finding.case.fixed, fails_alike, _MOST_CALLS)
     return min(reversed(found), key=_size)
+
+
+def reproduce(finding: Finding, runner: CaseRunner) -> Finding | None:
+    """The finding with the error that its case gives now, if that is of the same kind."""
+    outcome = runner.run(finding.case, finding.variant, finding.comparable)
+    error = outcome.blamed.get(finding.blamed) if finding.blamed else outcome.error
+    return replace(finding, error=error) if error and type(error) is type(finding.error) else None
 
 
 def _size(finding: Finding) -> tuple[int, int]:

@@ -69,10 +69,7 @@ class StageSearch:
         return broken, sum(worth.values()), len(errors)
 
     def shows(self, variation: Variation) -> bool:
-        if variation.shows_in:
-            return self.stage.name in variation.shows_in
-        lines = [self._rubric.lines[cost] for cost in variation.costs if cost in self._rubric.lines]
-        return bool(lines) and lines[0].stage == self.stage.name
+        return variation.shows(self.stage.name, self._rubric)
 
     def convention_mixes(self) -> list[Variant]:
         catalogue, known = self._catalogue, self._known
@@ -134,12 +131,12 @@ class StageSearch:
         if not self._known.mistakes or not (outcome.error or outcome.blamed):
             return outcome
         if _is_spoiled(case, self._known.mistakes):
-            return Outcome(None, {})
+            return Outcome(None, {}, is_excused=True)
         excuse = self._excuse(case)
         same = type(outcome.error) is type(excuse.error) and str(outcome.error) == str(excuse.error)
         blamed = {name: why for name, why in outcome.blamed.items() if name not in excuse.blamed}
         excused = same and not isinstance(outcome.error, ReferenceFailed)
-        return Outcome(None if excused else outcome.error, blamed)
+        return Outcome(None if excused else outcome.error, blamed, is_excused=True)
 
     def _excuse(self, case: CaseRun) -> Outcome:
         """How the reference itself would fare, if it made the mistakes found so far."""

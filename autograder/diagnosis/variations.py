@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from autograder.diagnosis.edits import Edit
+from autograder.harness.rubric import Rubric
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,6 +19,12 @@ class Variation:
     """The exercises that it is limited to."""
     shows_in: Sequence[str] = ()
     """The stages in which to look for it. By default, the stage of its first cost."""
+
+    def shows(self, stage: str, rubric: Rubric) -> bool:
+        if self.shows_in:
+            return stage in self.shows_in
+        lines = [rubric.lines[cost] for cost in self.costs if cost in rubric.lines]
+        return bool(lines) and lines[0].stage == stage
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

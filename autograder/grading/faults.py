@@ -9,14 +9,16 @@ from autograder.diagnosis.run_case import CaseRunner
 from autograder.diagnosis.shrink import shrink
 from autograder.diagnosis.variations import Mistake, Variation
 from autograder.files import digest
+from autograder.grading.causes import Cause
 from autograder.harness.assertions import Mismatch, show
 from autograder.harness.code_under_test import ReferenceFailed, StudentError
 from autograder.harness.rubric import Rubric
-from autograder.results import NOT_ATTEMPTED, Fault, NamedMistake, Table
+from autograder.results import CASE_CAPTION, NOT_ATTEMPTED, Fault, NamedMistake, Table
 from autograder.sandbox import protocol
 from autograder.sandbox.session import Stopped
 
 Detail = TypeVar("Detail")
+_BEHIND_ANOTHER = "This would still be wrong once your other slips are mended."
 
 
 def not_attempted(rubric: Rubric) -> Fault:
@@ -25,31 +27,23 @@ def not_attempted(rubric: Rubric) -> Fault:
     return Fault(list(rubric.lines), "", [mistake])
 
 
-def describe_findings(
-    findings: list[Finding],
-    rubric: Rubric,
-    runner: CaseRunner,
-    explain: bool,
-    cell_problem: protocol.Raised | None,
-) -> list[Fault]:
-    """`explain` shrinks and plots the failing cases."""
-    faults: list[Fault] = []
-    for finding in findings:
-        fault = _fault(finding, runner, explain, cell_problem)
-        fault.lines = finding.failed_lines[:] or [n for n in rubric.lines if n in finding.lines]
-        _merge(faults, fault)
-    return faults
+def describe_cause(
+    cause: Cause, runner: CaseRunner, explain: bool, cell_problem: protocol.Raised | None
+) -> Fault:
+    """`explain` shrinks and plots the failing case."""
+    if cause.evidence:
+        fault = _fault(cause.evidence, runner, explain, cell_problem)
+    else:
+        fault = Fault([], "" if cause.mistakes else _BEHIND_ANOTHER)
+    fault.mistakes = [_named(mistake) for mistake in dict.fromkeys(cause.mistakes)]
+    return fault
 
 
-def is_unwritten(error: BaseException) -> bool:
-    return isinstance(error, StudentError) and error.raised.kind == "NotImplementedError"
-
-
-def _merge(faults: list[Fault], new: Fault) -> None:
+def merge_fault(faults: list[Fault], new: Fault) -> None:
     """One cause that fails several stages is told once."""
     for fault in faults:
         same_cause = (fault.message, fault.where) == (new.message, new.where)
-        if same_cause and fault.mistakes == new.mistakes:
+        if same_cause and (fault.mistakes, fault.slips) == (new.mistakes, new.slips):
             fault.lines += [line for line in new.lines if line not in fault.lines]
             return
     faults.append(new)
@@ -58,10 +52,10 @@ def _merge(faults: list[Fault], new: Fault) -> None:
 def _fault(
     finding: Finding, runner: CaseRunner, explain: bool, problem: protocol.Raised | None
 ) -> Fault:
-    if explain and not is_unwritten(finding.error):
+    if explain and not finding.is_unwritten:
         finding = shrink(finding, runner)
     error, accepted = finding.error, runner.catalogue.accepted
-    fault = Fault([], "", [_named(mistake) for mistake in finding.mistakes])
+    fault = Fault([], "")
     show_case = True
     if isinstance(error, Stopped):
         fault.stopped, show_case = True, False
@@ -69,7 +63,7 @@ def _fault(
     elif isinstance(error, StudentError):
         raised = error.raised
         undefined = raised.kind == "NameError" and not raised.where
-        show_case = not (undefined or is_unwritten(error))
+        show_case = not (undefined or raised.kind == "NotImplementedError")
         fault.message = _describe(raised)
         if undefined and problem:
             raised = problem
@@ -125,4 +119,4 @@ def _case_tables(arguments: dict[str, object]) -> list[Table]:
     flat: dict[str, object] = {}
     for name, value in arguments.items():
         flat |= value if isinstance(value, dict) else {name: value}
-    return [Table("The case", [], [[name, show(value)] for name, value in flat.items()])]
+    return [Table(CASE_CAPTION, [], [[name, show(value)] for name, value in flat.items()])]

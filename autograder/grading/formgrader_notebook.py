@@ -143,6 +143,7 @@ def _score_outputs(exercise: ExerciseResult | None) -> list[Json]:
     text = [f"{line.score:g}/{line.max_score:g}  {line.title}" for line in lines]
     for fault in exercise.faults if exercise else []:
         text += [f"\n{mistake.says}" for mistake in fault.mistakes] or [f"\n{fault.message}"]
+        text += [f"At {slip.place}: {slip.code}" for slip in fault.slips]
     score = {"text/plain": repr(float(exercise.score if exercise else 0))}
     result: Json = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
     return [

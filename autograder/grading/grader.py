@@ -13,12 +13,13 @@ from autograder.diagnosis.variations import Convention
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.grading import formgrader_notebook
-from autograder.grading.exercise import Diagnosed
-from autograder.grading.faults import as_sentence
-from autograder.grading.holds import find_hold
+from autograder.grading.causes import causes_as_found
+from autograder.grading.exercise import Attempt, Exercise
+from autograder.grading.faults import as_sentence, describe_cause
 from autograder.harness.cases import CaseStore
-from autograder.harness.code_under_test import RecordingReference, StudentCode
+from autograder.harness.code_under_test import RecordingReference
 from autograder.harness.collect import load_rubrics
+from autograder.harness.rubric import Rubric
 from autograder.intake.answers import Answers, Code
 from autograder.intake.choose_file import read_answers
 from autograder.intake.handout import Handout
@@ -26,7 +27,7 @@ from autograder.intake.notebook import Cell, squeeze
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.upload import Upload
 from autograder.layout import Assignment
-from autograder.replies import Graded, Outline
+from autograder.replies import Detail, Graded, Outline
 from autograder.results import ExerciseResult, LineScore, Result, Status
 from autograder.sandbox import protocol
 from autograder.sandbox.pool import SandboxPool
@@ -51,10 +52,12 @@ class Grader:
             )
         self.catalogues = load_catalogues(assignment, self.handout.stubs)
         self._check_costs()
-        self._likely_requests: dict[str, list[bytes]] = {}
-        self._full_marks = {name: self._grade_reference(name) for name in self.handout.stubs}
-        self._points = {name: result.max_score for name, result in self._full_marks.items()}
+        self._exercises = {name: self._prepare(name) for name in self.handout.stubs}
+        self._points = {n: round(sum(r.worth.values()), 6) for n, r in self._in_handout_order()}
         self._max_score = round(sum(self._points.values()), 6)
+
+    def _in_handout_order(self) -> list[tuple[str, Rubric]]:
+        return [(name, self.rubrics[name]) for name in self.handout.stubs]
 
     def _check_costs(self) -> None:
         lines = {line for rubric in self.rubrics.values() for line in rubric.lines}
@@ -65,20 +68,33 @@ class Grader:
                         f"{variation.id!r} costs {sorted(unknown)}, but the suite has no such test."
                     )
 
-    def _grade_reference(self, exercise: str) -> ExerciseResult:
-        catalogue = self.catalogues[exercise]
+    def _prepare(self, name: str) -> Exercise:
+        """Runs the suite on the reference, which must pass, to learn what it will ask of all."""
+        rubric, catalogue = self.rubrics[name], self.catalogues[name]
         reference = RecordingReference(catalogue.source)
-        rubric, runner = self.rubrics[exercise], CaseRunner(exercise, catalogue, reference)
-        result = Diagnosed(rubric, runner, diagnose(rubric, runner)).result("", [], None, False)
-        self._likely_requests[exercise] = reference.plain_requests()
-        for fault in result.faults:
-            raise CourseError(
-                f"The reference solution of {exercise} fails test_{fault.lines[0]}: {fault.message}"
-            )
-        return result
+        runner = CaseRunner(name, catalogue, reference)
+        for cause in causes_as_found(diagnose(rubric, runner))[:1]:
+            message = describe_cause(cause, runner, explain=False, cell_problem=None).message
+            line = cause.evidence and cause.evidence.case.line.id
+            raise CourseError(f"The reference solution of {name} fails test_{line}: {message}")
+        for test in rubric.effect_tests:
+            if unknown := set(test.stages) - rubric.stages.keys():
+                raise CourseError(
+                    f"test_{test.id} names {sorted(unknown)}: {name} has no such stage."
+                )
+        return Exercise(
+            rubric, catalogue, self.handout.stubs[name].source, reference.plain_requests()
+        )
 
     def outline(self) -> Outline:
-        lines: dict[str, list[LineScore]] = {n: r.lines for n, r in self._full_marks.items()}
+        lines = {
+            name: [LineScore(n, rubric.lines[n].title, w, w) for n, w in rubric.worth.items()]
+            for name, rubric in self._in_handout_order()
+        }
+        essentials = {
+            name: [test.title for test in rubric.effect_tests if test.is_essential]
+            for name, rubric in self._in_handout_order()
+        }
         accepted: dict[str, tuple[str, list[str]]] = {}
         for name, catalogue in self.catalogues.items():
             for variation in catalogue.examples:
@@ -87,17 +103,19 @@ class Grader:
                     says = tolerated + variation.says
                     accepted.setdefault(variation.id, (says, []))[1].append(name)
         written = {name: self.handout.points[name] for name in self.handout.written}
-        return Outline(self._points, written, lines, accepted, self._store.new_content())
+        return Outline(
+            self._points, written, lines, essentials, accepted, self._store.new_content()
+        )
 
-    def grade(self, upload: Upload, *, explain: bool = False, notebook: bool = False) -> Graded:
-        """`explain` shrinks and plots failures. `notebook` adds the one for the formgrader."""
+    def grade(self, upload: Upload, detail: Detail, notebook: bool = False) -> Graded:
+        """`notebook` adds the one for the formgrader."""
         answers, started = None, time.process_time()
         for catalogue in self.catalogues.values():
             catalogue.forget_objects()
         try:
             answers = read_answers(upload, self.handout)
             missing = Result(Status.MISSING, None, self._max_score, notes=["No file was sent."])
-            result = self._grade(answers, explain, started) if answers else missing
+            result = self._grade(answers, detail, started) if answers else missing
         except Unreadable as problem:
             result = Result(Status.UNREADABLE, None, self._max_score, notes=[str(problem)])
         except Exception as error:
@@ -123,17 +141,18 @@ class Grader:
         with self._sandboxes.session(program, started) as session:
             yield session
 
-    def _grade(self, answers: Answers, explain: bool, started: float) -> Result:
+    def _grade(self, answers: Answers, detail: Detail, started: float) -> Result:
         with self._session(answers, started) as session:
-            diagnosed = {}
-            for done, name in enumerate(self.handout.stubs, start=1):
-                session.keep_time_for(len(self.handout.stubs) - done)
-                diagnosed[name] = self._diagnose(name, session, MOST_MISTAKES)
-            # Explaining comes last, so that its time cannot change a score.
-            exercises = {
-                name: self._result(exercise, answers, session, explain)
-                for name, exercise in diagnosed.items()
-            }
+            attempts = {}
+            for done, (name, exercise) in enumerate(self._exercises.items(), start=1):
+                session.keep_time_for(len(self._exercises) - done)
+                attempts[name] = Attempt(exercise, answers, session, MOST_MISTAKES)
+            # What only adds detail comes last, so that its time cannot change a score.
+            for attempt in sorted(attempts.values(), key=lambda each: not each.score_needs_repair):
+                if attempt.score_needs_repair or detail is not Detail.SCORE:
+                    attempt.search_for_repair()
+            explain = detail is Detail.FEEDBACK
+            exercises = {name: attempt.result(explain) for name, attempt in attempts.items()}
         if setup_problem := session.cell_problems.get(0):
             raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
         holds = [
@@ -157,28 +176,10 @@ class Grader:
         """Grade one answer cell by itself, in the sandbox."""
         answers = Answers("", [Code(Cell("code", source), exercise, Role.OWN, [exercise])])
         with self._session(answers, time.process_time()) as session:
-            diagnosed = self._diagnose(exercise, session, most_mistakes)
-            return self._result(diagnosed, answers, session, explain=False)
-
-    def _diagnose(self, exercise: str, session: Session, most_mistakes: int) -> Diagnosed:
-        code = StudentCode(session, exercise, self._likely_requests[exercise])
-        rubric, runner = (
-            self.rubrics[exercise],
-            CaseRunner(exercise, self.catalogues[exercise], code),
-        )
-        findings = diagnose(rubric, runner, most_mistakes)
-        hold = find_hold(session.doubts.get(exercise), code.missing_modules)
-        return Diagnosed(rubric, runner, findings, hold)
-
-    def _result(
-        self, diagnosed: Diagnosed, answers: Answers, session: Session, explain: bool
-    ) -> ExerciseResult:
-        name = diagnosed.rubric.exercise
-        cells = {n: code for n, code in enumerate(answers.code, start=1) if name in code.exercises}
-        problem = next(filter(None, map(session.cell_problems.get, cells)), None)
-        return diagnosed.result(
-            self.handout.stubs[name].source, [*cells.values()], problem, explain
-        )
+            attempt = Attempt(self._exercises[exercise], answers, session, most_mistakes)
+            if most_mistakes and attempt.score_needs_repair:
+                attempt.search_for_repair()
+            return attempt.result(explain=False)
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {

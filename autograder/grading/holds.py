@@ -26,6 +26,9 @@ _HOLDS = {
         "Read the answer and mark it.",
     ),
 }
+SEARCH_CUT_SHORT = Hold(
+    "The submission ran out of time before the search for its slips had ended.", _MORE_TIME
+)
 
 
 def find_hold(doubt: Uncertainty | None, missing_modules: Collection[str]) -> Hold | None:

@@ -5,10 +5,13 @@ import json
 from types import ModuleType
 from typing import Any
 
+from autograder.diagnosis.effect import require_reference_passes
+from autograder.diagnosis.run_case import CaseRunner
 from autograder.errors import CourseError
 from autograder.grading.grader import Grader
 from autograder.harness.code_under_test import ReferenceCode
 from autograder.intake.upload import Upload
+from autograder.replies import Detail
 from autograder.results import Result
 
 
@@ -29,6 +32,8 @@ def verify(grader: Grader, source_notebook: bytes, rules: dict[str, Any]) -> dic
     (grader.assignment.source / "rules.json").write_text(json.dumps(rules), encoding="utf-8")
     waived = {}
     for name, catalogue in grader.catalogues.items():
+        for cases in grader.rubrics[name].effect_tests.values():
+            require_reference_passes(cases, CaseRunner(name, catalogue, catalogue.reference(())))
         if failing := failing_self_checks(name, catalogue.source):
             raise CourseError(
                 f"The reference of {name} fails the self-checks {', '.join(failing)}."
@@ -41,7 +46,7 @@ def verify(grader: Grader, source_notebook: bytes, rules: dict[str, Any]) -> dic
 
 
 def _graded(grader: Grader, notebook: bytes) -> Result:
-    result = grader.grade(Upload({grader.handout.name: notebook})).result
+    result = grader.grade(Upload({grader.handout.name: notebook}), Detail.SCORE).result
     if result.status != "graded":
         raise CourseError(f"The course's own notebook cannot be graded: {' '.join(result.notes)}")
     return result

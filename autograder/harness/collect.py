@@ -36,7 +36,7 @@ class _Collector:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Function) -> None:
         if not hasattr(item.function, "rubric_line"):
-            raise ValueError(f"{item.name} needs @points or @part_of.")
+            raise ValueError(f"{item.name} needs @points, @part_of, @essential or @ordinary_use.")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.errors import CourseError
-from autograder.harness.decorators import RubricLine
+from autograder.harness.decorators import EffectTest, RubricLine
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +38,16 @@ class Rubric:
     exercise: str
     lines: dict[str, RubricLine] = field(default_factory=dict)
     stages: dict[str, Stage] = field(default_factory=dict)
+    effect_tests: dict[EffectTest, list[CaseRun]] = field(default_factory=dict)
 
     @property
     def worth(self) -> dict[str, float]:
         return {name: float(line.points[self.exercise]) for name, line in self.lines.items()}
 
     def add(self, case: CaseRun) -> None:
+        if isinstance(case.line, EffectTest):
+            self.effect_tests.setdefault(case.line, []).append(case)
+            return
         line = self.lines.setdefault(case.line.id, case.line)
         if line is not case.line:
             raise CourseError(f"Two tests of {self.exercise} are both called test_{line.id}.")

@@ -33,6 +33,12 @@ class Code:
     role: Role
     exercises: list[str]
 
+    @property
+    def number(self) -> int | None:
+        """Its place among the notebook's cells, from 1. None for a script."""
+        number = self.label.removeprefix("cell ")
+        return int(number) if self.role != Role.SCRIPT and number.isdecimal() else None
+
 
 @dataclass
 class Answers:

@@ -77,11 +77,8 @@ class Borrower:
             return match or (name if is_shared else None)
         values = function.definitions.get(name, [])
         is_plain = len(values) == 1 and values[0][1] and term.is_read and depth < _DEEPEST_INLINING
-        is_plain = (
-            (is_plain
-            and not isinstance(values[0][0].node, ast.List))
-            or (is_plain
-            and bool(values[0][0].parts))
+        is_plain = (is_plain and not isinstance(values[0][0].node, ast.List)) or (
+            is_plain and bool(values[0][0].parts)
         )
         if is_plain and name not in function.parameters and (depth < inline or not match):
             value = values[0][0]

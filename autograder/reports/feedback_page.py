@@ -13,6 +13,7 @@ from autograder.gradebook.cell_mark import CellMark
 from autograder.gradebook.lock import course_lock
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
+from autograder.replies import Detail
 from autograder.reports.figures import data_url
 from autograder.reports.html import render
 from autograder.reports.losses import attempted, losses
@@ -68,7 +69,7 @@ def _explained(
             options.require_confinement()
             with start_workers(assignment, options, len(faulty)) as pool:
                 uploads = ((s, read_upload(assignment.submitted(s))) for s in faulty)
-                for student, graded in pool.grade_each(uploads, explain=True):
+                for student, graded in pool.grade_each(uploads, detail=Detail.FEEDBACK):
                     (grade, result), fresh = stored.pop(student), graded.result
                     if _scoring(fresh) != _scoring(result):
                         warnings.append(f"{student}'s recorded grade is out of date: grade again.")

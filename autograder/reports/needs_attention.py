@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.cells import check_id
 from autograder.course.final_grade import FinalGrade
+from autograder.reports.losses import losses
+from autograder.reports.statistics import exercises_of
 from autograder.results import Status
 
+_LARGE_SHARE = 0.2
 # The most urgent first.
 _KINDS = {
     Status.GRADER_ERROR: ("The grader failed", "These have no score."),
@@ -14,6 +18,10 @@ _KINDS = {
     Status.HELD: ("Held", "These have no score until you decide."),
     Status.UNREADABLE: ("Unreadable", "These have no score."),
     Status.LATE_UNDECIDED: ("Lateness", "These scores may still change."),
+    "unexplained": (
+        "Unexplained",
+        "No name and no repair accounts for a large loss. Look at the code.",
+    ),
     "remark": ("To check", "These may affect a grade."),
     Status.UNMARKED: ("Unmarked", "Mark these answers in the formgrader."),
     "repaired": ("Repaired", "These were graded. Check that the right work was found."),
@@ -45,5 +53,9 @@ def _reasons(grade: FinalGrade) -> Iterator[tuple[str, str]]:
     for doubt in grade.doubts:
         yield doubt.status, str(doubt) if doubt.is_notice else doubt.reason
     yield from (("remark", remark) for remark in grade.remarks)
+    for name, exercise in exercises_of(grade).items():
+        lost = sum(loss.cost for loss in losses(exercise) if loss.fault.is_unexplained)
+        if lost > _LARGE_SHARE * exercise.max_score and not grade.cells[check_id(name)].by_hand:
+            yield "unexplained", f"In {name}:"
     if grade.has_score and grade.result and grade.result.status is Status.GRADED:
         yield from (("repaired", note) for note in grade.result.notes)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.intake.notebook import text_of
-from autograder.results import Fault
 
 _LINES_AROUND = 2
 
@@ -24,16 +23,15 @@ class OwnWork:
     """The lines of each exercise's answer."""
     written: dict[str, Written] = field(default_factory=dict)
 
-    def around(self, exercise: str, fault: Fault) -> list[tuple[int, str, bool]]:
-        """Numbered lines, with the one that raised flagged. Empty if it is in another cell."""
-        lines, place = self.code.get(exercise, []), re.search(r"line (\d+)$", fault.where)
-        raised = int(place[1]) if place else 0
-        if not 0 < raised <= len(lines) or lines[raised - 1].strip() != fault.code.strip():
+    def around(self, exercise: str, flagged: int, code: str) -> list[tuple[int, str, bool]]:
+        """Numbered lines, with the one that holds `code` flagged. Empty for another cell."""
+        lines = self.code.get(exercise, [])
+        if not 0 < flagged <= len(lines) or lines[flagged - 1].strip() != code.strip():
             return []
-        near = range(max(1, raised - _LINES_AROUND), min(len(lines), raised + _LINES_AROUND) + 1)
+        near = range(max(1, flagged - _LINES_AROUND), min(len(lines), flagged + _LINES_AROUND) + 1)
         filled = (lines[number - 1] for number in near if lines[number - 1].strip())
         indent = min((len(line) - len(line.lstrip()) for line in filled), default=0)
-        return [(number, lines[number - 1][indent:], number == raised) for number in near]
+        return [(number, lines[number - 1][indent:], number == flagged) for number in near]
 
 
 def read_own_work(marked_notebook: Path) -> OwnWork:

@@ -56,7 +56,7 @@ class ExerciseTally:
 
 @dataclass(eq=False)
 class Cause:
-    """A named mistake or, if `mistake` is None, one behaviour that has no name."""
+    """A named mistake or, if `mistake` is None, one repair or behaviour that has no name."""
 
     mistake: NamedMistake | None
     example: Fault
@@ -102,7 +102,7 @@ def pass_rates(everyone: list[FinalGrade]) -> dict[str, ExerciseTally]:
         if not attempted(exercise):
             tallies[name].not_attempted.append(student)
             continue
-        for line in exercise.lines:
+        for line in (line for line in exercise.lines if line.score >= 0):
             rate = tallies[name].lines.setdefault(line.id, LineRate(name, line))
             rate.tried += 1
             rate.passed += line.score >= line.max_score
@@ -122,13 +122,17 @@ def ranked_causes(everyone: list[FinalGrade]) -> list[Cause]:
             fault = loss.fault
             names: list[NamedMistake | None] = [*fault.mistakes] or [None]
             for mistake in names:
-                key = mistake.id if mistake else (name, fault.behaviour)
+                key = mistake.id if mistake else (name, _repair_group(fault) or fault.behaviour)
                 cause = causes.setdefault(key, Cause(mistake, fault))
                 cause.students[student] = None
                 cause.exercises.add(name)
                 if len(names) == 1 and loss.cost:
                     cause.costs.add(loss.cost)
     return sorted(causes.values(), key=lambda c: (-len(c.students), -max(c.costs, default=0)))
+
+
+def _repair_group(fault: Fault) -> str:
+    return " ".join(sorted(slip.group for slip in fault.slips if slip.group))
 
 
 def _graded(everyone: list[FinalGrade]) -> Iterator[tuple[str, str, ExerciseResult]]:

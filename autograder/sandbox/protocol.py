@@ -4,18 +4,21 @@ Requests come from the trusted side and are pickled. Replies come from beside th
 so they are MessagePack: numbers, text, lists, dicts, arrays, and handles to all other objects.
 """
 
+import re
 import struct
-from collections.abc import Callable
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import IO, Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from autograder.cells import Role
 
 MAX_REPLY_BYTES = 16 * 2**20
 _ARRAY, _HANDLE = 1, 2
 _LENGTH = struct.Struct("!I")
+_WHERE = re.compile(r"(?P<label>.*?)(?P<magic> \(below %%\w+\))?, line (?P<line>[0-9]{1,9})")
 
 
 class Ref(NamedTuple):
@@ -56,6 +59,37 @@ class Program(msgspec.Struct, frozen=True):
     support_files: dict[str, bytes]
     own_files: dict[str, bytes]
 
+    def with_sources(self, sources: Mapping[int, str]) -> "Program":
+        cells = [replace(c, source=sources.get(n, c.source)) for n, c in enumerate(self.cells)]
+        return replace(self, cells=cells)
+
+    def place_of(self, raised: Raised) -> tuple[int, int] | None:
+        """The index of the cell in which it was raised, and the line."""
+        found = _WHERE.fullmatch(raised.where)
+        for index, cell in enumerate(self.cells):
+            if found and cell.label == found["label"]:
+                above = (
+                    cell.source[: cell.source.find("%%")].count("\n") + 1 if found["magic"] else 0
+                )
+                return index, above + int(found["line"])
+        return None
+
+
+class CandidateCall(msgspec.Struct):
+    """A request to a changed version of some cells. `most_lines` is for the student's own lines."""
+
+    cells: dict[int, str]
+    request: bytes
+    most_lines: int
+    most_steps: int
+    with_coverage: bool
+
+
+class CandidateReply(msgspec.Struct, array_like=True):
+    reply: bytes
+    steps: Annotated[int, msgspec.Meta(ge=0)]
+    covered: list[tuple[int, int]]
+
 
 Place = tuple[int, str]
 """A cell's index, and what tells one of its top-level statements from the others."""
@@ -90,7 +124,9 @@ class ReplyTooLarge(Exception):
     pass
 
 
-def encode(reply: Reply | Progress, handle_for: Callable[[object], int] = id) -> bytes:
+def encode(
+    reply: Reply | Progress | CandidateReply, handle_for: Callable[[object], int] = id
+) -> bytes:
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray):
             if value.dtype.kind not in "biuf":

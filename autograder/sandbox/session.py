@@ -6,15 +6,18 @@ share that is kept for each exercise after it.
 """
 
 import contextlib
+import copy
 import pickle
 import time
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from types import TracebackType
 from typing import Annotated, Self
 
 import msgspec
 import psutil
+from msgspec.structs import replace
 
 from autograder.sandbox import memory, protocol
 from autograder.sandbox.launcher import Launcher, Process, SandboxFailure
@@ -66,7 +69,7 @@ class Session:
         """The first failure of each cell that had one, by the cell's index."""
         self.doubts: dict[str, Uncertainty] = {}
         self.omissions = protocol.Omissions()
-        self._launcher, self._limits, self._program = launcher, limits, program
+        self._launcher, self._limits, self.program = launcher, limits, program
         self._budget = _SUBMISSION_FACTOR * limits.cpu_seconds
         self._watchdog = Watchdog(
             _EXPERIMENTS_FACTOR * limits.cpu_seconds, started, launcher.scratch
@@ -75,6 +78,7 @@ class Session:
         self._process: Process | None = None
         self._is_first_load = True
         self._has_less_memory = False
+        self._child_seconds = 0.0
         self._unloadable: Stopped | None = None
         self._stops: dict[str, dict[str, Stopped]] = {name: {} for name in program.graded}
         self._given_up: dict[str, Stopped] = {}
@@ -93,9 +97,37 @@ class Session:
         if not error:
             self._require_watchdog()
 
+    @contextlib.contextmanager
+    def sibling(self, sources: Mapping[int, str]) -> Iterator["Session"]:
+        """A session for these cells changed, without experiments, and within the same budget.
+
+        It has a child of its own. This session's child ends, and another starts when it is needed.
+        """
+        self._end_child()
+        started = time.process_time() - self._watchdog.spent
+        other = Session(self._launcher, self._limits, self.program.with_sources(sources), started)
+        other.omissions = replace(copy.deepcopy(self.omissions), experiments=True)
+        other._is_first_load, other._endless_places = False, set(self._endless_places)
+        try:
+            with other:
+                yield other
+        finally:
+            self._watchdog.charge(other._child_seconds)
+            self._child_seconds += other._child_seconds
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._watchdog.spent > self._watchdog.deadline
+
+    def ask_candidate(self, call: protocol.CandidateCall) -> bytes:
+        """Raises `Stopped`, which is held against that candidate alone."""
+        exercise = next(iter(self.program.graded))
+        self._received.clear()
+        return self._exchange(exercise, [call], Task(self._limits.cpu_seconds / 2))[0]
+
     def keep_time_for(self, exercises: int) -> None:
         """Sets how far the work from now on may go, given how many exercises come after it."""
-        kept = _KEPT_SHARE * exercises / len(self._program.graded)
+        kept = _KEPT_SHARE * exercises / len(self.program.graded)
         self._watchdog.deadline = self._budget * (1 - kept)
 
     def require_time(self, exercise: str) -> None:
@@ -103,7 +135,7 @@ class Session:
 
         So the score so far ends at a whole stage, and hardly depends on the machine's speed.
         """
-        if exercise not in self._given_up and self._watchdog.spent > self._watchdog.deadline:
+        if exercise not in self._given_up and self.is_out_of_time:
             self._record(exercise, "", Stopped(_TIME_UP, doubt=Uncertainty.SLOW))
             self._end_child()  # It may have threads running.
         if stop := self._given_up.get(exercise):
@@ -156,7 +188,9 @@ class Session:
     def _memory_doubt(self) -> Uncertainty | None:
         return Uncertainty.MEMORY if self._has_less_memory else None
 
-    def _exchange(self, exercise: str, requests: list[bytes], task: Task) -> list[bytes]:
+    def _exchange(
+        self, exercise: str, requests: Sequence[bytes | protocol.CandidateCall], task: Task
+    ) -> list[bytes]:
         process = self._process or self._load()
         self._begin(task)
         try:
@@ -193,7 +227,7 @@ class Session:
 
     def _load(self) -> Process:
         while not self._unloadable:
-            if self._watchdog.spent > self._watchdog.deadline:
+            if self.is_out_of_time:
                 raise Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
             process, error = self._start_child(), None
             try:
@@ -211,7 +245,7 @@ class Session:
         seconds, omissions = self._limits.cpu_seconds, self.omissions
         self._place: protocol.Place = (0, "")
         self._begin(task := Task(_IMPORT_FACTOR * seconds))
-        load = (self._program, None if self._is_first_load else omissions, self._endless_places)
+        load = (self.program, None if self._is_first_load else omissions, self._endless_places)
         protocol.send(process.requests, pickle.dumps(load))
         for _ in range(_MAX_PROGRESS_MESSAGES):
             message = protocol.receive(process.replies, protocol.MAX_REPLY_BYTES)
@@ -220,7 +254,7 @@ class Session:
                 omissions.slow.add(self._place)
             if step.cell == -1:
                 return
-            if not 0 <= step.cell < len(self._program.cells):
+            if not 0 <= step.cell < len(self.program.cells):
                 break
             self._place = (step.cell, step.statement[:200])
             self._note(step)
@@ -242,7 +276,7 @@ class Session:
             if step.raised.kind.endswith("MemoryError"):
                 doubt = self._memory_doubt()
         if doubt:
-            for exercise in self._program.graded:
+            for exercise in self.program.graded:
                 if step.needed_by is None or exercise in step.needed_by:
                     self.doubts.setdefault(exercise, doubt)
 
@@ -282,6 +316,7 @@ class Session:
         process, self._process, seen = self._process, None, self._watchdog.detach()
         status, seconds = self._launcher.end(process)
         self._watchdog.charge(max(seconds, seen))
+        self._child_seconds += max(seconds, seen)
         return status
 
     def _stopped(self, overrun: Overrun | None, error: Exception | None) -> Stopped:

@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.intake.upload import read_loose
 from autograder.layout import Assignment
-from autograder.replies import grader_error
+from autograder.replies import Detail, grader_error
 from autograder.results import Result
 from autograder.workers.pool import Progress
 from autograder.workers.start import Options, start_workers
@@ -23,7 +23,9 @@ def grade_files(
             pool = stack.enter_context(start_workers(assignment, options, len(paths)))
         except CourseError as fault:
             return [grader_error(fault) for _ in paths]
-        for number, graded in pool.grade_each(enumerate(map(read_loose, paths))):
+        for number, graded in pool.grade_each(
+            enumerate(map(read_loose, paths)), detail=Detail.LINES
+        ):
             results[number] = graded.result
             progress(len(results), len(paths))
     return [results[number] for number in range(len(paths))]

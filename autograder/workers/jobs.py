@@ -12,7 +12,7 @@ def answer(grader: Grader, request: Request) -> object:
         case GetOutline():
             return grader.outline()
         case Grade():
-            return grader.grade(request.upload, explain=request.explain, notebook=request.notebook)
+            return grader.grade(request.upload, request.detail, request.notebook)
         case Verify():
             from autograder.grading.verify_release import verify
 

@@ -12,7 +12,14 @@ import psutil
 from autograder.errors import CourseError
 from autograder.intake.contents import IN_MEMORY_BYTES, Contents
 from autograder.intake.upload import Upload
-from autograder.replies import Graded, MutantFinding, Outline, VariationFinding, grader_error
+from autograder.replies import (
+    Detail,
+    Graded,
+    MutantFinding,
+    Outline,
+    VariationFinding,
+    grader_error,
+)
 from autograder.workers.requests import GetOutline, Grade, MakeClass, PlanAudit, Request, Verify
 from autograder.workers.snapshot import Snapshot
 from autograder.workers.worker import Worker
@@ -54,20 +61,22 @@ class Pool:
         outline: Outline = self._call(GetOutline())
         return outline
 
-    def grade(self, upload: Upload, *, explain: bool = False, notebook: bool = False) -> Graded:
-        """`explain` shrinks and plots failures. `notebook` adds the one for the formgrader."""
-        graded: Graded = self._call(Grade(upload, explain, notebook))
+    def grade(
+        self, upload: Upload, *, detail: Detail = Detail.SCORE, notebook: bool = False
+    ) -> Graded:
+        """`notebook` adds the one for the formgrader."""
+        graded: Graded = self._call(Grade(upload, detail, notebook))
         return graded
 
     def grade_each(
         self,
         uploads: Iterable[tuple[Key, Upload]],
         *,
-        explain: bool = False,
+        detail: Detail = Detail.SCORE,
         notebook: bool = False,
     ) -> Iterator[tuple[Key, Graded]]:
         """As they finish. A failure becomes that submission's `grader-error`."""
-        requests = ((key, Grade(upload, explain, notebook)) for key, upload in uploads)
+        requests = ((key, Grade(upload, detail, notebook)) for key, upload in uploads)
         for key, reply in self._map(requests):
             yield key, Graded(grader_error(reply)) if isinstance(reply, CourseError) else reply
 

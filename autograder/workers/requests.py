@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from autograder.intake.upload import Upload
-from autograder.replies import AuditJob
+from autograder.replies import AuditJob, Detail
 
 
 class GetOutline(Struct):
@@ -14,7 +14,7 @@ class GetOutline(Struct):
 
 class Grade(Struct):
     upload: Upload
-    explain: bool
+    detail: Detail
     notebook: bool
 
 

@@ -11,7 +11,7 @@ from autograder.files import Files, digest, digest_tree, read_tree
 from autograder.layout import LAST_BUILT, PACKAGE, Assignment
 from autograder.settings import AssignmentSettings
 
-_ENGINE_PACKAGES = ("intake", "sandbox", "harness", "diagnosis", "grading")
+_ENGINE_PACKAGES = ("intake", "sandbox", "harness", "repair", "diagnosis", "grading")
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "ipython")
 
 

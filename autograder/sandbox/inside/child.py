@@ -24,6 +24,7 @@ from autograder.files import Files, write_tree
 from autograder.sandbox import protocol
 from autograder.sandbox.inside import determinism, endless_loops, syntax
 from autograder.sandbox.inside.calls import Interpreter
+from autograder.sandbox.inside.candidates import Candidates
 from autograder.sandbox.inside.cells import CellRunner
 from autograder.sandbox.scratch import empty_folder
 
@@ -75,11 +76,15 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     examiner = endless_loops.Examiner(report_endless, endless_places)
     interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files), runner.missing)
+    candidates = Candidates(namespace, program, interpreter)
     while True:
-        batch: list[bytes] = pickle.loads(protocol.receive(requests))
+        batch: list[bytes | protocol.CandidateCall] = pickle.loads(protocol.receive(requests))
         answers, until = [], time.process_time() + _BATCH_SECONDS
         for request in batch:
             determinism.rewind()
+            if isinstance(request, protocol.CandidateCall):
+                answers.append(candidates.answer(request))
+                continue
             with examiner:
                 answers.append(interpreter.answer(request))
             # Reporting back restarts the time limit, which is meant for one call.

@@ -1,0 +1,125 @@
+"""Traces an exercise's findings to the slips in the student's own code, by searching for a repair.
+
+Each slip is then judged by itself, with the others mended, and what is left on the mended code.
+"""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from autograder import repair
+from autograder.diagnosis.finding import Diagnosis, Finding
+from autograder.diagnosis.variations import Variation
+from autograder.grading.scoring import Charge, Kind
+from autograder.harness.code_under_test import StudentError
+from autograder.repair.program import parse
+
+_TOKEN = re.compile(r"\w+|[-+*/%@<>=!&|^~]+")
+
+
+@dataclass
+class Cause:
+    """One fault, as the student is told of it."""
+
+    charges: list[Charge]
+    mistakes: list[Variation]
+    evidence: Finding | None
+    """Always from a run of the student's own code as it was handed in."""
+    slips: list[repair.Slip] = field(default_factory=list)
+
+
+def causes_as_found(diagnosis: Diagnosis) -> list[Cause]:
+    return [Cause(_charges(found), found.mistakes, found) for found in diagnosis.findings]
+
+
+def _charges(finding: Finding) -> list[Charge]:
+    if not finding.failed_lines:
+        return [Charge(Kind.NAMED, mistake.costs) for mistake in finding.mistakes]
+    kind = Kind.UNWRITTEN if finding.is_unwritten else Kind.UNEXPLAINED
+    return [Charge(kind, finding.failed_lines)]
+
+
+def causes_from_repair(
+    found: repair.Repair, original: Diagnosis, diagnose: Callable[[repair.Sources], Diagnosis]
+) -> list[Cause]:
+    left, unclaimed, causes = diagnose(found.sources).findings, list(original.findings), []
+    for slip in found.slips:
+        if own := _beyond(left, diagnose(slip.without).findings):
+            charges = _charged_once(own)
+            mistakes = [m for each in own for m in each.mistakes if _is_sure(each, own[0])]
+            causes.append(Cause(charges, mistakes, _claim(unclaimed, own[0]), [slip]))
+        elif causes:
+            causes[-1].slips.append(slip)
+    return causes + [Cause(_charges(each), each.mistakes, _claim(unclaimed, each)) for each in left]
+
+
+def add_slips(
+    causes: list[Cause], found: repair.Repair, diagnose: Callable[[repair.Sources], Diagnosis]
+) -> None:
+    """Gives causes their lines, and leaves their charges as they are."""
+    left = diagnose(found.sources).findings
+    for slip in found.slips:
+        own = _beyond(left, diagnose(slip.without).findings)
+        mended = (c for each in own for c in causes if c.evidence and _is_like(c.evidence, each))
+        if cause := next(mended, None):
+            cause.slips.append(slip)
+
+
+def _beyond(left: list[Finding], findings: list[Finding]) -> list[Finding]:
+    known = [(each.mistakes, each.failed_lines) for each in left]
+    return [each for each in findings if (each.mistakes, each.failed_lines) not in known]
+
+
+def _charged_once(findings: list[Finding]) -> list[Charge]:
+    """The first finding is the slip itself. Those that no mistake explains follow from it."""
+    first = findings[0]
+    if not first.failed_lines:
+        return [charge for each in findings if not each.failed_lines for charge in _charges(each)]
+    crashes = isinstance(first.error, StudentError) and not first.is_narrow
+    lines = [line for each in findings for line in each.failed_lines]
+    return [Charge(Kind.MENDED_CRASH if crashes else Kind.MENDED, lines)]
+
+
+def _is_sure(finding: Finding, first: Finding) -> bool:
+    """After a fault that has no name, a variant of the reference may fit by chance."""
+    return finding is first or bool(finding.blamed) or not first.failed_lines
+
+
+def _is_like(one: Finding, other: Finding) -> bool:
+    if one.mistakes and other.mistakes:
+        return bool({each.id for each in one.mistakes} & {each.id for each in other.mistakes})
+    return one.case.line.stage == other.case.line.stage
+
+
+def _claim(unclaimed: list[Finding], wanted: Finding) -> Finding | None:
+    for index, finding in enumerate(unclaimed):
+        if _is_like(finding, wanted):
+            return unclaimed.pop(index)
+    return None
+
+
+def supplies_substance(found: repair.Repair, sources: repair.Sources, reference: str) -> bool:
+    """Whether it adds over a third of the reference's size, or over half to a function."""
+    if 3 * sum(slip.supplied for slip in found.slips) > sum(map(_size, _functions(reference))):
+        return True
+    return any(
+        2 * sum(slip.supplied for slip in found.slips if _is_in(slip, cell, function))
+        > _size(function)
+        for cell, source in sources.items()
+        for function in _functions(source)
+    )
+
+
+def _is_in(slip: repair.Slip, cell: int, function: ast.FunctionDef) -> bool:
+    return slip.cell == cell and function.lineno <= slip.line <= (function.end_lineno or 0)
+
+
+def _functions(source: str) -> list[ast.FunctionDef]:
+    nodes = ast.walk(parse(source) or ast.Module([], []))
+    return [node for node in nodes if isinstance(node, ast.FunctionDef)]
+
+
+def _size(function: ast.FunctionDef) -> int:
+    body = function.body[ast.get_docstring(function) is not None :]
+    return sum(len(_TOKEN.findall(ast.unparse(statement))) for statement in body)

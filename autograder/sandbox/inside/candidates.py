@@ -1,0 +1,116 @@
+"""Tries many changed versions of an answer in one child, and counts the steps that each takes.
+
+A step is a line of the student's own, or a call of any function that is written in Python. Unlike
+time, that count is the same on every machine.
+"""
+
+import __future__
+
+import ast
+import linecache
+import re
+import sys
+from functools import lru_cache
+from types import CodeType, FrameType
+from typing import Any
+
+from autograder.sandbox import protocol
+from autograder.sandbox.inside.calls import Interpreter, describe
+from autograder.sandbox.inside.syntax import CELL_PREFIX, DEFINITIONS
+
+_MAGIC = re.compile(r"^([ \t]*)[%!].*", re.M)
+
+
+class Endless(BaseException):
+    """It is no `Exception`, so that the student's `except Exception` does not swallow it."""
+
+
+class Candidates:
+    def __init__(
+        self, namespace: dict[str, Any], program: protocol.Program, interpreter: Interpreter
+    ) -> None:
+        self._namespace, self._cells, self._interpreter = namespace, program.cells, interpreter
+        self._as_loaded: dict[str, Any] | None = None
+        self._defined: dict[int, str] | None = None
+
+    def answer(self, call: protocol.CandidateCall) -> bytes:
+        counter = _StepCounter(call.most_lines, call.most_steps, call.with_coverage)
+        try:
+            with counter:
+                if call.cells != self._defined:
+                    self._define(call.cells)
+                reply = self._interpreter.answer(call.request)
+        except BaseException as error:
+            reply = protocol.encode(protocol.Reply(raised=describe(error)))
+        labels = {f"{CELL_PREFIX}{self._cells[index].label}>": index for index in call.cells}
+        covered = [(labels[file], line) for file, line in counter.covered if file in labels]
+        return protocol.encode(protocol.CandidateReply(reply, counter.steps, covered))
+
+    def _define(self, cells: dict[int, str]) -> None:
+        """Runs their definitions anew, and whatever else in them has changed."""
+        self._as_loaded, self._defined = self._as_loaded or dict(self._namespace), None
+        self._namespace.clear()
+        self._namespace.update(self._as_loaded)
+        self._interpreter.forget_objects()
+        for index, source in cells.items():
+            cell = self._cells[index]
+            file = f"{CELL_PREFIX}{cell.label}>"
+            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+            exec(_compiled(source, cell.source, file), self._namespace)
+        self._defined = cells
+
+
+@lru_cache(maxsize=16)
+def _compiled(source: str, original: str, file: str) -> CodeType:
+    try:
+        module = ast.parse(source)
+    except SyntaxError:
+        module = ast.parse(_MAGIC.sub(r"\1pass", source))
+    lines, known = source.split("\n"), set(original.split("\n"))
+    module.body = [
+        node
+        for node in module.body
+        if isinstance(node, DEFINITIONS)
+        or not known.issuperset(lines[node.lineno - 1 : node.end_lineno])
+    ]
+    lazy = __future__.annotations.compiler_flag * ("import annotations" in original)
+    code: CodeType = compile(module, file, "exec", lazy, dont_inherit=True)
+    return code
+
+
+class _StepCounter:
+    def __init__(self, most_lines: int, most_steps: int, with_coverage: bool) -> None:
+        self.covered: set[tuple[str, int]] = set()
+        self.steps = 0
+        self._limits, self._with_coverage = (most_lines, most_steps), with_coverage
+
+    def __enter__(self) -> None:
+        # Closures, because these run for every step.
+        (most_lines, most_steps), lines, calls = self._limits, 0, 0
+
+        def on_line(frame: FrameType, event: str, _: Any) -> Any:
+            nonlocal lines
+            lines += 1
+            if lines > most_lines:
+                raise Endless
+            return on_line
+
+        def on_covered_line(frame: FrameType, event: str, _: Any) -> Any:
+            self.covered.add((frame.f_code.co_filename, frame.f_lineno))
+            on_line(frame, event, None)
+            return on_covered_line
+
+        def on_call(frame: FrameType, event: str, _: Any) -> Any:
+            nonlocal calls
+            calls += 1
+            if calls > most_steps:
+                raise Endless
+            return local if frame.f_code.co_filename.startswith(CELL_PREFIX) else None
+
+        local = on_covered_line if self._with_coverage else on_line
+        self._count = lambda: lines + calls
+        sys.settrace(on_call)
+
+    def __exit__(self, *_: object) -> None:
+        sys.settrace(None)
+        self.steps = self._count()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from support import ROOT, notebooks
 
-SETS = sorted(path.name for path in (ROOT / "tests" / "corpus").iterdir() if path.is_dir())
+SETS = sorted(path.name for path in (ROOT / "tests/data/corpus").iterdir() if path.is_dir())
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Sample:
 
 def samples(*sets):
     for folder in sets or SETS:
-        for path in sorted((ROOT / "tests" / "corpus" / folder).glob("*.toml")):
+        for path in sorted((ROOT / "tests/data/corpus" / folder).glob("*.toml")):
             style = tomllib.loads(path.read_text(encoding="utf-8"))
             yield Sample(f"{folder}/{path.stem}", style["cells"])
             for number, wrong in enumerate(style["wrong"]):

@@ -17,7 +17,7 @@ from autograder.gradebook.register_cells import register
 from support import ROOT, notebooks
 from support.commands import Commands
 
-DATA = ROOT / "tests" / "submissions" / "limits"
+DATA = ROOT / "tests/data/submissions/limits"
 RIGHT = tomllib.loads((DATA / "right.toml").read_text(encoding="utf-8"))
 WRONG = tomllib.loads((DATA / "wrong.toml").read_text(encoding="utf-8"))["wrong"]
 FUNCTIONS = {

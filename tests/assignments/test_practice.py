@@ -16,7 +16,7 @@ from support.commands import Commands
 
 STYLES = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
-    for path in sorted((ROOT / "tests" / "submissions" / "practice").glob("*.toml"))
+    for path in sorted((ROOT / "tests/data/submissions/practice").glob("*.toml"))
 }
 EXERCISES = ("holdout", "compare", "tuning", "spam", "anomaly", "cascade", "integer")
 WRONG = {

@@ -16,7 +16,7 @@ import pytest
 from nbclient import NotebookClient
 from nbgrader.utils import determine_grade
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[3]
 EXERCISES = ("perceptron", "adaline", "sgd")
 REFERENCE = {name: (ROOT / f"solutions/neurons/{name}.py").read_text() for name in EXERCISES}
 STUBS = {
@@ -25,7 +25,7 @@ STUBS = {
     )
     for name, text in REFERENCE.items()
 }
-CORPUS = sorted(ROOT.glob("tests/corpus/set_[ab]/*.toml"))
+CORPUS = sorted(ROOT.glob("tests/data/corpus/set_[ab]/*.toml"))
 
 MEAN_CHECKS = '''
 from selfcheck import expect, self_check

@@ -1,4 +1,4 @@
-"""How often the grader agrees with the labels in tests/data/corpus: `python -m benchmarks.rates`."""
+"""How often the grader agrees with the labels of the corpus: `python -m benchmarks.rates`."""
 
 import importlib
 import sys

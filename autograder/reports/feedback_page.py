@@ -90,13 +90,16 @@ def _scoring(result: Result) -> object:
 
 def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
     work = read_own_work(assignment.autograded(grade.student) / assignment.notebook_name)
+    remedies = [each.hold.remedy for each in result.exercises.values() if each.hold]
     return render(
         "feedback.html",
         assignment=assignment.name,
         grade=grade,
         result=result,
         work=work,
-        losses={name: losses(exercise) for name, exercise in result.exercises.items()},
+        # A held exercise's faults may not be the work's, and its remedy is for the instructor.
+        losses={name: [] if each.hold else losses(each) for name, each in result.exercises.items()},
+        notes=[note for note in result.notes if not any(remedy in note for remedy in remedies)],
         by_hand=_by_hand(grade, result, work),
         attempted=attempted,
         figure=data_url,

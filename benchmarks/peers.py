@@ -40,11 +40,11 @@ def _support(assignment):
 def _trimmed(notebook):
     notebook, cells = copy.deepcopy(notebook), []
     for cell in notebook["cells"]:
-        marks = cell["metadata"].get("nbgrader", {})
-        name = marks.get("grade_id", "")
+        kind = cell["metadata"].get("nbgrader", {})
+        name = kind.get("grade_id", "")
         if name.endswith("-check"):
             cell["source"] = f"import light_suite\nlight_suite.run({name[:-6]!r}, globals())"
-        elif marks.get("locked") and cell["cell_type"] == "code" and name != "setup":
+        elif kind.get("locked") and cell["cell_type"] == "code" and name != "setup":
             continue
         cells.append(cell)
     return notebook | {"cells": cells}

@@ -32,9 +32,9 @@ def observations(sample, result):
         sum(e.score == e.max_score and not e.mistakes for e in others),
         len(others),
     )
-    verdict = "fail" if sample.exercise else "pass"
+    outcome = "fail" if sample.exercise else "pass"
     yield (
-        f"{sample.kind}: self-checks {verdict}",
+        f"{sample.kind}: self-checks {outcome}",
         fails_self_checks(sample) == bool(sample.exercise),
         1,
     )

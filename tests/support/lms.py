@@ -49,8 +49,8 @@ def read_table(path):
         return list(csv.reader(file))
 
 
-def marks_of(assignment):
-    return {marks.student: marks for marks in read_grades(assignment)}
+def grades_of(assignment):
+    return {grade.student: grade for grade in read_grades(assignment)}
 
 
 def mark_written(assignment, points=2, only=None):

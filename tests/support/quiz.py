@@ -21,6 +21,9 @@ CODE = {
     "median": "def solve_warmup(values):\n    return values - np.median(values)",
     "nothing": "def solve_warmup(values):\n    return None",
 }
+NEEDS_A_PACKAGE = """from absent_package import mean
+def solve_warmup(values):
+    return values - mean(values)"""
 QUESTION = {"schema_version": 3, "grade": True, "solution": True, "locked": False, "task": False}
 
 
@@ -41,8 +44,8 @@ def add_question(path):
     notebook = json.loads(path.read_bytes())
     locked = QUESTION | {"grade": False, "solution": False, "locked": True}
     notebook["cells"] += [
-        {"cell_type": "markdown", "id": name, "source": text, "metadata": {"nbgrader": marks}}
-        for name, text, marks in (
+        {"cell_type": "markdown", "id": name, "source": text, "metadata": {"nbgrader": kind}}
+        for name, text, kind in (
             ("question", "Why centre the values?", locked | {"grade_id": "question"}),
             ("written-why", "A model answer.", QUESTION | {"grade_id": "written-why", "points": 2}),
         )

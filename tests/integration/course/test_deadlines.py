@@ -22,8 +22,8 @@ from support.lms import (
     RIGHT,
     WORKSHEET,
     WRONG,
+    grades_of,
     mark_written,
-    marks_of,
     moodle_name,
     write_text,
     write_zip,
@@ -138,7 +138,7 @@ def test_scores_of_the_class(neurons):
         "improved": 36,
         "reworded": None,
     }
-    assert "39.5 earned on time stand" in marks_of(neurons)["polished"].notices[0]
+    assert "39.5 earned on time stand" in grades_of(neurons)["polished"].notices[0]
     assert in_nbgrader(neurons, "late") == (4, None)
     assert in_nbgrader(neurons, "polished") == (0.5, None)
     assert in_nbgrader(neurons, "extended") == (0, timedelta(hours=2))
@@ -190,8 +190,8 @@ def test_bad_rulings_change_nothing(neurons):
 
 
 def test_on_time_answers_that_nobody_saw_wait_for_marks(neurons):
-    marks = marks_of(neurons)["reworded"]
-    assert marks.status == "late-undecided" and "up to 40" in marks.notices[0]
+    found = grades_of(neurons)["reworded"]
+    assert found.status == "late-undecided" and "up to 40" in found.notices[0]
     given = [f"{cell}=1.5" for cell in notebooks.written_ids(notebooks.blank())]
     Commands(neurons.course.root)("mark-on-time", "neurons", "reworded", *given)
     assert scores(neurons)["reworded"] == 37.5
@@ -235,8 +235,8 @@ def test_a_worksheets_time_goes_to_the_work_that_it_describes(course, tmp_path):
     def bring(content, worksheet):
         archive = content and write_zip(tmp_path / "all.zip", {moodle_name(501): content})
         problems = " ".join(collect(neurons, archive, worksheet).problems)
-        marks = refresh_grades(neurons)[0]
-        return marks.days_late, marks.awaits("late-undecided"), problems
+        found = refresh_grades(neurons)[0]
+        return found.days_late, found.awaits("late-undecided"), problems
 
     assert bring("first", None) == (0, True, "")
     after_collection = write_text(tmp_path / "again.csv", WORKSHEET.replace("2020", "2999"))

@@ -3,63 +3,26 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
-import zipfile
-from importlib import metadata
-from pathlib import Path
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.gradescope.requirements import requirements
 from autograder.sandbox.confine import ABI_CAP_VARIABLE
 from autograder.sandbox.unprivileged import UID_VARIABLE
 
 from support import notebooks
 from support.commands import Commands
+from support.gradescope import Container
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
-needs_root = pytest.mark.skipif(
-    sys.platform != "linux" or os.geteuid() != 0, reason="only root can change user"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
+]
 NO_LANDLOCK = {ABI_CAP_VARIABLE: "0"}
 EITHER_WAY = pytest.mark.parametrize(
-    "env", [pytest.param({}, id="landlock"), pytest.param(NO_LANDLOCK, id="user", marks=needs_root)]
+    "env",
+    [pytest.param({}, id="landlock"), pytest.param(NO_LANDLOCK, id="user", marks=pytest.mark.root)],
 )
-
-
-class Container:
-    """Its root is below pytest's private folder, so an unprivileged user cannot walk to it."""
-
-    def __init__(self, root, run):
-        self.root, self.source, self.instructor = root, root / "source", run
-        self.archive = run.course / "outbox/neurons-gradescope.zip"
-        with zipfile.ZipFile(self.archive) as archive:
-            for member in archive.infolist():
-                Path(archive.extract(member, self.source)).chmod(member.external_attr >> 16)
-        shutil.copy(self.source / "run_autograder", root)
-        (root / "results").mkdir()
-        (root / "submission_metadata.json").write_text('{"previous_submissions": []}')
-
-    def execute(self, *command, env=None, status=0):
-        path = f"{Path(sys.base_prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
-        environment = os.environ | {"PATH": path, "UV_PYTHON_DOWNLOADS": "never"} | (env or {})
-        done = subprocess.run(
-            command, cwd=self.root, env=environment, capture_output=True, text=True, timeout=300
-        )
-        self.log = done.stdout + done.stderr
-        assert done.returncode == status, self.log
-
-    def grade(self, content, name="neurons.ipynb", **options):
-        submission = self.root / "submission"
-        shutil.rmtree(submission, ignore_errors=True)
-        submission.mkdir()
-        if content is not None:
-            data = content if isinstance(content, bytes) else notebooks.as_bytes(content)
-            (submission / name).write_bytes(data)
-        self.execute("./run_autograder", **options)
-        return json.loads((self.root / "results/results.json").read_bytes())
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +104,7 @@ raise ValueError(f"all refused, as user {{os.getuid()}}")
     assert "all refused" not in shown_at_once(results)
 
 
-@needs_root
+@pytest.mark.root
 def test_the_unprivileged_user_can_import_and_write_scratch_files(container):
     prelude = """
 import colorsys, _decimal, tempfile
@@ -198,20 +161,10 @@ def test_other_commands_do_not_fall_back_to_another_user(run):
     assert "cannot confine" in run("grade", "neurons", env=NO_LANDLOCK, status=1).stderr
 
 
-@needs_root
+@pytest.mark.root
 def test_the_fallback_runs_nothing_while_the_solutions_are_open(run, course):
     course.chmod(0o755)
     path = run.submit("synthetic-01", notebooks.answered())
     done = run("try", "neurons", path, env=NO_LANDLOCK | {UID_VARIABLE: "65533"}, status=1)
     assert "grader-error" in done.stdout
     assert "others have access" in done.stderr
-
-
-def test_libraries_are_pinned_to_the_instructors_versions():
-    course = {"suite.py": b"import json\nfrom yaml import load\nfrom autograder import suite"}
-    lines = requirements(course, ["ruff"]).splitlines()
-    for name in ("numpy", "scipy", "scikit-learn", "pyyaml", "ruff"):
-        assert f"{name}=={metadata.version(name)}" in lines
-    assert not any("perceptron-autograder" in line for line in lines)
-    with pytest.raises(CourseError, match="not installed"):
-        requirements({}, ["no-such-library"])

@@ -18,7 +18,7 @@ from autograder.lms.renaming import restore_names
 from autograder.lms.roster import read_roster
 from autograder.lms.sheet import read_sheet
 
-from support.lms import GRADEBOOK, WORKSHEET, marks_of, moodle_name, write_text, write_zip
+from support.lms import GRADEBOOK, WORKSHEET, grades_of, moodle_name, write_text, write_zip
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_canvas_names(bring, neurons):
     }
     assert done.marked_late == ["étudiantdeux-102", "aB3x9"]
     assert len(done.problems) == 1 and "notes.txt" in done.problems[0]
-    assert marks_of(neurons)["étudiantdeux-102"].lms_user_id == "102"
+    assert grades_of(neurons)["étudiantdeux-102"].lms_user_id == "102"
 
 
 def test_moodle_names(bring, neurons):
@@ -88,7 +88,7 @@ def test_moodle_names(bring, neurons):
         "student-003-503": {"x_102_9_a.py": b"d"},
         "student-004-504": {"S_501_assignsubmission_file/a.py": b"e"},
     }
-    assert marks_of(neurons)["student-001-501"].lms_user_id is None
+    assert grades_of(neurons)["student-001-501"].lms_user_id is None
 
 
 def test_a_repeat_changes_nothing_and_spares_a_repair(bring, neurons, course):
@@ -137,7 +137,7 @@ def test_bad_entries_do_not_stop_the_rest(neurons, tmp_path, monkeypatch):
     }
     assert len(done.problems) == 6
     assert not list(tmp_path.rglob("escaped"))
-    assert "over the limit" in marks_of(neurons)["student-003-503"].remarks[0]
+    assert "over the limit" in grades_of(neurons)["student-003-503"].remarks[0]
 
 
 def test_a_damaged_download_does_not_replace_good_work(bring, neurons, tmp_path):
@@ -217,7 +217,7 @@ def test_canvas_renaming_is_undone(sent, code, restored):
 
 def test_canvas_test_student_is_left_out(bring, neurons):
     done = bring({"001student_101_9_n.py": "a", "studenttest_999_10_n.py": "b"})
-    assert list(marks_of(neurons)) == ["001student-101"]
+    assert list(grades_of(neurons)) == ["001student-101"]
     assert "Test Student" in done.problems[0]
 
 
@@ -255,7 +255,7 @@ def test_a_teams_work_goes_to_no_student(bring_both, neurons, roster, default):
     entries = {moodle_name(7, "Team A"): "a", moodle_name(8, "Team B"): "b"} | default
     for _ in range(2):
         assert "'Team A' is" in bring_both(entries, roster)
-        everyone = marks_of(neurons)
+        everyone = grades_of(neurons)
         assert sorted(work(neurons)) == ["default-group"] * len(default) + ["team-a-7", "team-b-8"]
         assert (everyone["team-a-7"].first_name, len(everyone)) == ("Team", 4 + len(default))
         assert read_receipt(neurons.submitted("team-a-7")).return_prefix == ""
@@ -279,7 +279,7 @@ def test_a_teams_work_goes_to_no_student(bring_both, neurons, roster, default):
 )
 def test_spellings_of_one_name(bring_both, neurons, listed, in_zip):
     assert bring_both({moodle_name(7, in_zip): "a"}, worksheet(f"7,{listed}")) == ""
-    assert list(marks_of(neurons)) == list(work(neurons))
+    assert list(grades_of(neurons)) == list(work(neurons))
 
 
 @pytest.mark.parametrize(
@@ -287,7 +287,7 @@ def test_spellings_of_one_name(bring_both, neurons, listed, in_zip):
 )
 def test_similar_names_are_not_one(bring_both, neurons, listed, in_zip):
     assert "for a team" in bring_both({moodle_name(7, in_zip): "a"}, worksheet(f"7,{listed}"))
-    assert len(marks_of(neurons)) == 2
+    assert len(grades_of(neurons)) == 2
 
 
 def test_a_teams_work_in_a_students_folder_is_held(bring, neurons):
@@ -307,7 +307,7 @@ def test_a_new_name_with_the_same_address(bring, neurons):
 def test_canvas_ids_are_checked_against_names(bring_both, neurons):
     told = bring_both({"teama_101_8_n.py": "a", "003student_102_9_n.py": "b"}, GRADEBOOK)
     assert "Canvas names this work 'teama'" in told and "the id 102 belongs to" in told
-    everyone = marks_of(neurons)
+    everyone = grades_of(neurons)
     owners = {files["n.py"]: everyone[s].lms_user_id for s, files in work(neurons).items()}
     assert owners == {b"a": "101", b"b": None}
 
@@ -339,7 +339,7 @@ def test_a_student_cannot_forge_the_record(bring, neurons):
     bring({f"a_LATE_1_9_{name}": text for name, text in (forged | {"n.py": "x"}).items()})
     assert work(neurons) == {"a-1": {"n.py": b"x"}}
     assert read_receipt(neurons.submitted("a-1")).marked_late
-    assert marks_of(neurons)["a-1"].timestamp is None
+    assert grades_of(neurons)["a-1"].timestamp is None
 
 
 PLAIN = "student_id,first_name,last_name\nsynthetic-01,Student,001\nsynthetic-03,Student,003\n"
@@ -360,9 +360,9 @@ def test_roster_and_download_name_one_student(bring, neurons, name, roster, size
     steps = [{"roster": roster}, {"entries": {name: "a"}}]
     for step in (steps if roster_first else steps[::-1]) * 2:
         assert bring(**step).problems == []
-    everyone = marks_of(neurons).values()
+    everyone = grades_of(neurons).values()
     assert len(everyone) == size
-    assert [(m.first_name, m.last_name) for m in everyone if m.status != "missing"] == [
+    assert [(g.first_name, g.last_name) for g in everyone if g.status != "missing"] == [
         ("Student", "001")
     ]
 
@@ -378,7 +378,7 @@ def test_namesakes_stay_apart(bring, neurons):
 def test_two_ids_in_a_list_are_two_students(bring, neurons):
     bring(roster="id,name,email\ns1,Student 001,shared@example.org\n")
     bring(roster="id,name,email\ns2,Student 001,shared@example.org\n")
-    assert list(marks_of(neurons)) == ["s1", "s2"]
+    assert list(grades_of(neurons)) == ["s1", "s2"]
 
 
 def test_participant_ids_belong_to_one_assignment(bring, neurons, course):

@@ -20,8 +20,8 @@ from support.lms import (
     RIGHT,
     WORKSHEET,
     WRONG,
+    grades_of,
     mark_written,
-    marks_of,
     moodle_name,
     read_table,
     write_text,
@@ -113,7 +113,7 @@ def filled(mixed, tmp_path):
 
 
 def test_every_standing_is_told_apart(mixed, filled):
-    assert [(m.status, m.exported_score()) for m in marks_of(mixed).values()] == [
+    assert [(g.status, g.exported_score()) for g in grades_of(mixed).values()] == [
         ("final", 40),
         ("final", 0),
         ("missing", None),

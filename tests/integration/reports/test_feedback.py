@@ -107,10 +107,10 @@ def test_each_lost_line_leads_to_its_own_fault(read):
 
 
 def test_the_costs_of_the_faults_add_up_to_what_was_lost(graded, read):
-    for marks in read_grades(graded):
-        if marks.result.status == "graded" and marks.student != "blank":
-            costs = read(marks.student).locator(".summary .number").all_inner_texts()
-            lost = marks.result.max_score - marks.result.score
+    for grade in read_grades(graded):
+        if grade.result.status == "graded" and grade.student != "blank":
+            costs = read(grade.student).locator(".summary .number").all_inner_texts()
+            lost = grade.result.max_score - grade.result.score
             assert sum(float(cost.lstrip("−") or 0) for cost in costs) == lost
 
 

@@ -1,6 +1,7 @@
 """Grades through a real worker and sandbox, without starting a command for each submission."""
 
 from autograder.intake.upload import Upload
+from autograder.replies import Detail
 
 from support import notebooks
 
@@ -10,7 +11,8 @@ class Grader:
         self.pool = pool
 
     def files(self, files, explain=False):
-        return self.pool.grade(Upload(files), explain=explain).result
+        detail = Detail.FEEDBACK if explain else Detail.SCORE
+        return self.pool.grade(Upload(files), detail=detail).result
 
     def __call__(self, notebook, explain=False):
         return self.files({"neurons.ipynb": notebooks.as_bytes(notebook)}, explain)

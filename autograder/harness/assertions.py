@@ -1,5 +1,6 @@
 """How a hidden test tells a student what differs."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -23,16 +24,44 @@ class Mismatch(AssertionError):
         self.tables, self.plots = tables, plots
 
 
-def close(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
-    """Equal in shape, and in value to within `tolerance` of the largest expected number."""
+def close(
+    got: Any,
+    expected: Any,
+    tolerance: float = 1e-6,
+    margin: float = 1e-12,
+    *,
+    each: bool = False,
+    equal_nan: bool = False,
+) -> bool:
+    """Equal in shape, and in value to within `margin` plus `tolerance` of the largest expected
+    number, or of `each` expected number."""
+    if not each and _are_plain_lists(got, expected):  # Most calls. NumPy is slow on short lists.
+        if got == expected:
+            return True
+        margin += tolerance * max(map(abs, expected))
+        return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
     try:
         got, expected = np.asarray(got), np.asarray(expected)
         if got.dtype.kind not in "biuf" or got.shape != expected.shape:
             return False
     except ValueError:
         return False
-    margin = 1e-12 + tolerance * float(np.abs(expected[np.isfinite(expected)]).max(initial=0))
-    return bool(np.allclose(got, expected, rtol=0, atol=margin))
+    if (got == expected).all():
+        return True
+    if not each:
+        margin += tolerance * float(np.abs(expected[np.isfinite(expected)]).max(initial=0))
+    return bool(np.allclose(got, expected, tolerance if each else 0, margin, equal_nan))
+
+
+def _are_plain_lists(got: Any, expected: Any) -> bool:
+    """Whether they are flat lists of as many finite numbers."""
+    if not (type(got) is type(expected) is list and len(got) == len(expected)):
+        return False
+    try:
+        total = sum(got, sum(expected, 0.0))
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return type(total) is float and math.isfinite(total)
 
 
 def expect_close(got: Any, expected: Any, what: str, tolerance: float = 1e-6) -> None:

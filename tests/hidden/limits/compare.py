@@ -18,11 +18,9 @@ def call(side, name, *arguments):
 
 def same(got, expected, tolerance=TOLERANCE):
     """Infinity equals infinity, and `nan` equals `nan`: a named mistake may give either."""
-    if not isinstance(got, np.ndarray) or got.shape != np.shape(expected):
+    if not isinstance(got, np.ndarray):
         return False
-    if got.tobytes() == np.asarray(expected).tobytes():
-        return True
-    if np.allclose(got, expected, tolerance, tolerance / 100, equal_nan=True):
+    if close(got, expected, tolerance, tolerance / 100, each=True, equal_nan=True):
         return True
     return probes.is_float32(got) and close(got, expected, SINGLE_TOLERANCE)
 

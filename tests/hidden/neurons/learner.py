@@ -2,7 +2,7 @@
 
 import math
 
-from autograder.suite import Mismatch, StudentError
+from autograder.suite import Mismatch, StudentError, close
 
 import neurons_order
 import neurons_probes as probes
@@ -17,17 +17,14 @@ THREE_ROWS = {"X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]], "eta": 0.0625, "n_epo
 def same(got, expected, single=False):
     """Two lists of numbers agree to within a millionth of the largest expected one, or to within
     what rounding adds up to if they were worked out in `single` precision."""
-    if not isinstance(got, list) or len(got) != len(expected):
+    if close(got, expected, 5e-5, 1e-6) if single else close(got, expected):
+        return True
+    if not isinstance(got, list) or len(got) != len(expected) or math.isfinite(sum(got)):
         return False
-    if not math.isfinite(sum(expected)):  # Only a mistake's steps overflow.
-        return not math.isfinite(sum(got))
-    if got == expected:
-        return True
-    largest = max(map(abs, expected), default=0)
-    if single and largest > SINGLE_OVERFLOWS and not math.isfinite(sum(got)):
-        return True
-    margin = 1e-6 + 5e-5 * largest if single else 1e-12 + 1e-6 * largest
-    return all(abs(a - b) <= margin for a, b in zip(got, expected, strict=True))
+    # Only a mistake's steps overflow.
+    return not math.isfinite(sum(expected)) or (
+        single and max(map(abs, expected)) > SINGLE_OVERFLOWS
+    )
 
 
 class Learner:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.suite import Mismatch
+from autograder.suite import Mismatch, close
 
 GOOD = 0.8
 """The balanced accuracy that the handout asks for. Sound answers are well above it."""
@@ -37,4 +37,4 @@ def report(truth, labels):
 
 def agrees(got, expected):
     """Scores may have been rounded to two decimals."""
-    return np.allclose(got, expected, rtol=0, atol=0.0051)
+    return close(got, expected, tolerance=0, margin=0.0051)

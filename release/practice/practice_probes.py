@@ -282,6 +282,8 @@ def _training_calls() -> Iterator[list[tuple[str, Any, Any]]]:
 def _ranking(detector: Any) -> list[str]:
     try:
         ranking = detector.ranking()
+    except (ImportError, NameError):  # The grader must see these, to tell a missing package.
+        raise
     except Exception as error:
         raise Unusable(f"`ranking` raised {type(error).__name__}. {error}".strip()) from None
     names = [str(name) for name in ranking] if np.iterable(ranking) else []

@@ -57,6 +57,15 @@ class Answers:
     def has_work(self) -> bool:
         return bool(self.attempted)
 
+    def has_work_on(self, exercise: str, handout: Handout) -> bool:
+        """Whether any code for the exercise is the student's own, rather than its stub."""
+        for code in self.code:
+            if exercise in code.exercises and code.role != Role.STUB:
+                stubs = handout.stub_code.are_stubs(code.cell.source, handout.names[exercise])
+                if not all(stubs) or (not stubs and code.role != Role.SCRIPT):
+                    return True
+        return False
+
     @property
     def is_this_assignment(self) -> bool:
         return bool(self.written or any(code.exercises for code in self.code))

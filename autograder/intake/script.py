@@ -8,10 +8,12 @@ from autograder.intake.handout import Handout
 from autograder.intake.size_limits import MAX_SOURCE_CHARACTERS, MAX_TOKENS, Unreadable
 from autograder.intake.syntax import is_too_long, masked
 from autograder.intake.written.prose import commented_out, heads_a_block, is_not_code
+from autograder.sandbox.inside.syntax import DEFINITIONS, WRAPPING_MAGICS
 
 _MAX_REPAIRS = 100
 _COLAB_CELL_MAGIC = re.compile(
-    r"^(# Commented out IPython magic.*\n# %%(?:time|timeit|capture|prun)\b.*\n)((?:#.*\n?)+)", re.M
+    rf"^(# Commented out IPython magic.*\n# %%(?:{'|'.join(WRAPPING_MAGICS)})\b.*\n)((?:#.*\n?)+)",
+    re.M,
 )
 _CELL_START = re.compile(r"^(?=# (?:In\[|%%))", re.M)
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -41,7 +43,7 @@ def read(name: str, text: str, handout: Handout, notes: list[str]) -> tuple[str,
 def _given_spans(lines: list[str], handout: Handout) -> list[tuple[int, int]]:
     with warnings.catch_warnings(action="ignore"):
         statements = ast.parse("\n".join(lines)).body
-    loose = (node for node in statements if not isinstance(node, ast.ClassDef | ast.FunctionDef))
+    loose = (node for node in statements if not isinstance(node, DEFINITIONS))
     given = (node for node in loose if ast.dump(node) in handout.given_statements)
     return [(node.lineno - 1, node.end_lineno or node.lineno) for node in given]
 

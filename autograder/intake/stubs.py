@@ -2,9 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from autograder.intake.syntax import masked, parsed
+from autograder.sandbox.inside.syntax import DEFINITIONS, outline
 
 
 class Stubs:
@@ -13,10 +14,10 @@ class Stubs:
         self._definitions: dict[str, str] = {}
         self._words: list[list[str]] = []
         for tree in map(ast.parse, sources):
-            self._cells.add(_shape(tree))
+            self._cells.add(outline(tree))
             for node in tree.body:
-                if isinstance(node, ast.ClassDef | ast.FunctionDef):
-                    self._definitions[node.name] = _shape(node)
+                if isinstance(node, DEFINITIONS):
+                    self._definitions[node.name] = outline(node)
                     words = set(re.findall(r"[A-Za-z_]\w+", masked(ast.unparse(node))))
                     self._words.append(sorted(words, key=len, reverse=True))
 
@@ -26,7 +27,15 @@ class Stubs:
 
     def is_untouched(self, source: str) -> bool:
         tree = parsed(source) if self.may_be_in(source) else None
-        return tree is not None and _shape(tree) in self._cells
+        return tree is not None and outline(tree) in self._cells
+
+    def are_stubs(self, source: str, names: Collection[str]) -> list[bool]:
+        """For each definition of one of these names, whether it is still the stub. Code that
+        cannot be read counts as one definition that is not."""
+        if not (tree := parsed(source)):
+            return [False]
+        found = (node for node in tree.body if isinstance(node, DEFINITIONS) and node.name in names)
+        return [outline(node) == self._definitions[node.name] for node in found]
 
     def defined_in(self, source: str) -> set[str]:
         return {name for name in self._definitions if _binding(name, source)}
@@ -44,7 +53,7 @@ class Stubs:
                 line, position = line + code.count("\n", position, found.start()), found.start()
                 follows_work = name in defined or (first and first.start() < found.start())
                 tree = parsed(source[found.start() : found.end()]) if follows_work else None
-                if tree and tree.body and _shape(tree.body[0]) == shape:
+                if tree and tree.body and outline(tree.body[0]) == shape:
                     length = tree.body[0].end_lineno or 0
                     lines[line : line + length] = [""] * length
         return "\n".join(lines)
@@ -53,19 +62,3 @@ class Stubs:
 def _binding(name: str, source: str) -> re.Match[str] | None:
     starts = r"[ \t]*(?:class|def) +|from +(?!sklearn)\S+ +import\b.*\b"
     return re.search(rf"^(?:(?:{starts}){name}\b|{name} *=)", source, re.M)
-
-
-def _shape(tree: ast.AST) -> str:
-    """Removes the tree's docstrings, and gives the rest as text."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [statement for statement in node.body if not _is_string(statement)]
-    try:
-        return ast.dump(tree)
-    except (RecursionError, ValueError):
-        return ""
-
-
-def _is_string(statement: ast.stmt) -> bool:
-    value = statement.value if isinstance(statement, ast.Expr) else None
-    return isinstance(value, ast.Constant) and isinstance(value.value, str)

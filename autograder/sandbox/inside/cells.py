@@ -26,10 +26,9 @@ from autograder.sandbox.inside.calls import describe
 from autograder.sandbox.inside.dependencies import needed_by
 from autograder.sandbox.inside.missing_packages import MissingPackages
 from autograder.sandbox.inside.restore_names import Overwrites, imports_from_library
-from autograder.sandbox.inside.syntax import CELL_PREFIX, DEFINITIONS, IMPORTS
+from autograder.sandbox.inside.syntax import CELL_PREFIX, DEFINITIONS, IMPORTS, WRAPPING_MAGICS
 
 _WORKED_AT_HOME = (NameError, ImportError, OSError, EOFError)
-_WRAPPING_MAGICS = {"time", "timeit", "capture", "prun"}
 
 
 class CellRunner:
@@ -154,7 +153,7 @@ class CellRunner:
     # What IPython's transformer turns magics into. Only those that hold Python have an effect.
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
-        if name in _WRAPPING_MAGICS:
+        if name in WRAPPING_MAGICS:
             self._run_source(body, _below(self._label, name))
         elif name in ("writefile", "file"):
             with Path(line.split()[-1]).open("a" if "-a" in line.split() else "w") as file:
@@ -201,7 +200,7 @@ def _plain_statements(source: str, label: str, depth: int = 0) -> Iterator[tuple
             continue
         with contextlib.suppress(Exception):
             name, line, *body = map(ast.literal_eval, call.args)
-            if body and name in _WRAPPING_MAGICS:
+            if body and name in WRAPPING_MAGICS:
                 yield from _plain_statements(body[0], _below(label, name), depth)
             elif name == "time" and isinstance(statement, ast.Expr):
                 yield _key(label, statement), ast.If(ast.Constant(1), ast.parse(line).body, [])

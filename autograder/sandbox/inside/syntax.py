@@ -1,7 +1,6 @@
 """The syntax trees of the student's own code, by the file name that its frames carry."""
 
 import ast
-import copy
 import linecache
 import os
 from collections.abc import Iterator
@@ -11,6 +10,8 @@ from types import FrameType
 CELL_PREFIX = "<your "
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+WRAPPING_MAGICS = ("time", "timeit", "capture", "prun")
+"""The cell magics whose body is Python."""
 _HOME = os.environ.get("HOME", "") + os.sep
 
 cell_statements: dict[str, list[ast.stmt]] = {}
@@ -45,16 +46,25 @@ def without_docstring(definition: ast.ClassDef | ast.FunctionDef) -> list[ast.st
     return definition.body[ast.get_docstring(definition, clean=False) is not None :]
 
 
-def outline(statement: ast.stmt) -> str:
-    """Equal for two statements that differ only in layout, comments and docstrings."""
+def outline(tree: ast.AST) -> str:
+    """Equal for two trees that differ only in layout, comments and docstrings."""
     try:
-        bare = copy.deepcopy(statement)
-        for node in ast.walk(bare):
-            if isinstance(node, DEFINITIONS):
-                node.body = without_docstring(node)
-        return ast.dump(bare)
-    except RecursionError:
+        return repr(_without_strings(tree))
+    except (RecursionError, ValueError):
         return ""
+
+
+def _without_strings(part: object) -> object:
+    if isinstance(part, list):
+        return [_without_strings(item) for item in part if not _is_string_statement(item)]
+    if isinstance(part, ast.AST):
+        return type(part).__name__, _without_strings([value for _, value in ast.iter_fields(part)])
+    return part
+
+
+def _is_string_statement(part: object) -> bool:
+    value = part.value if isinstance(part, ast.Expr) else None
+    return isinstance(value, ast.Constant) and isinstance(value.value, str)
 
 
 def identifiers(tree: ast.AST) -> set[str]:

@@ -24,7 +24,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy autograder hatch_build.py
-	for folder in source/*/; do $(BIN)/mypy $$folder || exit 1; done
+	for folder in source/*/; do MYPYPATH=autograder/student $(BIN)/mypy $$folder || exit 1; done
 
 current: install
 	$(BIN)/autograder build --check

@@ -18,12 +18,19 @@ PACKAGE = Path(__file__).resolve().parent
 CASES_FILE = "cases.json"
 LAST_BUILT = ".last-built"
 """In a worker's copy of a course: the solutions edited since the last build, as they were."""
+RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
+"""The self-check runner, which is released with every assignment."""
 NBGRADER_CONFIG = "nbgrader_config.py"
 _FIXED_LAYOUT = {
     "source_directory": "source",
     "release_directory": "release",
     "directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
 }
+
+
+def runner_files() -> Files:
+    """The runner as this version of the kit has it."""
+    return {name: (PACKAGE / "student" / name).read_bytes() for name in RUNNER_FILES}
 
 
 @dataclass(frozen=True)
@@ -180,8 +187,10 @@ class Assignment:
         return [name for name in names if os.path.lexists(self.submitted(name))]
 
     def support_files(self) -> Files:
-        """What students get beside the notebook."""
-        return {
+        """What students get beside the notebook. The runner is the one that they were given, so
+        an upgrade of the kit changes nothing here."""
+        runner = (self.release / name for name in RUNNER_FILES)
+        return {path.name: path.read_bytes() for path in runner if path.is_file()} | {
             name: content
             for name, content in read_tree(self.source).items()
             if not name.endswith(".ipynb")

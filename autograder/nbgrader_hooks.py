@@ -19,8 +19,9 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 from autograder.course.finality import read_grades, refresh_grades
 from autograder.course.grade_class import grade_class
 from autograder.errors import CourseError
+from autograder.files import write_tree
 from autograder.gradebook.register_cells import register
-from autograder.layout import Assignment, Course
+from autograder.layout import Assignment, Course, runner_files
 from autograder.reports.feedback_page import NO_PAGES, write_feedback
 from autograder.reports.grades_csv import Row, grade_rows, write_csv
 from autograder.reports.page_files import has_current_page, remove_pages
@@ -105,10 +106,12 @@ class FeedbackExporter(HTMLExporter):
 
 
 def before_generating(notebooks: list[str], **_: str) -> None:
-    """Lets `generate_assignment` add or remove a cell after submissions exist."""
+    """Has `generate_assignment` release the self-check runner, and lets it add or remove a cell
+    after submissions exist."""
     for path in map(Path, notebooks):
         assignment = Assignment(Course(path.resolve().parents[2]), path.parent.name)
         if assignment.suite.is_dir() and path.name == assignment.notebook_name:
+            write_tree(assignment.release, runner_files())
             register(assignment, path.read_bytes(), {})
 
 

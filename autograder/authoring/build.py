@@ -22,12 +22,11 @@ from autograder.errors import CourseError
 from autograder.files import Files, digest, read_tree, write_atomically, write_tree
 from autograder.gradebook.lock import course_lock
 from autograder.gradebook.register_cells import register
-from autograder.layout import CASES_FILE, PACKAGE, Assignment
+from autograder.layout import CASES_FILE, RUNNER_FILES, Assignment, runner_files
 from autograder.replies import Outline
 from autograder.workers.pool import Pool
 from autograder.workers.snapshot import Snapshot
 
-_RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
 _RULES_FILE, _RULES_FORMAT = "rules.json", 1
 
 
@@ -46,6 +45,8 @@ def build(assignment: Assignment, check_only: bool = False) -> Built:
         released = read_tree(assignment.release, root)
         stale = [path for path in made if not _holds(root / path, made[path])]
         surplus = [path for path in released if path not in made]
+        copies = (f"source/{name}/{file}" for file in RUNNER_FILES)  # Left by an older kit.
+        surplus += [path for path in copies if (root / path).is_file()]
         if not check_only:
             register(assignment, made[f"release/{name}/{assignment.notebook_name}"], outline.points)
             for path in stale:
@@ -64,8 +65,7 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     name, notebook_name = assignment.name, assignment.notebook_name
     notebook = read_source(assignment)
     _insert_solutions(notebook, assignment)
-    source = assignment.support_files()
-    source |= {file: (PACKAGE / "student" / file).read_bytes() for file in _RUNNER_FILES}
+    source = assignment.support_files() | runner_files()
     source[notebook_name] = _as_bytes(notebook)
 
     snapshot = Snapshot.of(assignment)
@@ -80,9 +80,10 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     _insert_rubric(notebook, outline)
     source[notebook_name] = _as_bytes(notebook)
     source[_RULES_FILE] = json.dumps(rules, indent=2).encode() + b"\n"
-    made = _under(f"source/{name}", source) | _under(
-        f"release/{name}", _released(assignment, source)
+    made = _under(
+        f"source/{name}", {f: data for f, data in source.items() if f not in RUNNER_FILES}
     )
+    made |= _under(f"release/{name}", _released(assignment, source))
     if outline.new_cases:
         made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases.content
     return made, outline

@@ -1,1 +1,1 @@
-"""Files that `autograder build` copies into each assignment. They never import the kit."""
+"""Files that `autograder build` releases with each assignment. They never import the kit."""

@@ -14,7 +14,7 @@ in `checks.py`, beside this file (see `checks_in` for splitting it), and look li
 from __future__ import annotations
 
 import dis
-import importlib
+import importlib.util
 import io
 import json
 import linecache
@@ -34,7 +34,6 @@ from typing import Any
 
 import numpy as np
 
-FOLDER = Path(__file__).resolve().parent
 RULES_FORMAT = 1
 # Lines of the student's code that one call may run. Unlike a clock, this is alike on any computer.
 CHECK_LINES = 200_000
@@ -257,16 +256,23 @@ class CheckResult:
     detail: str = ""
 
 
+def folder() -> Path:
+    """The assignment's folder. An instructor runs this file from among the installed packages."""
+    here = Path(__file__).resolve().parent
+    checks = None if (here / "rules.json").is_file() else importlib.util.find_spec("checks")
+    return Path(checks.origin).parent if checks and checks.origin else here
+
+
 def read_rules() -> dict[str, Any]:
-    rules: dict[str, Any] = json.loads((FOLDER / "rules.json").read_text(encoding="utf-8"))
+    rules: dict[str, Any] = json.loads((folder() / "rules.json").read_text(encoding="utf-8"))
     if rules.get("format") != RULES_FORMAT:
         raise ValueError("rules.json does not match selfcheck.py. Fetch the assignment again.")
     return rules
 
 
 def _all_checks() -> list[Check]:
-    if str(FOLDER) not in sys.path:
-        sys.path.insert(0, str(FOLDER))
+    if (path := str(folder())) not in sys.path:
+        sys.path.insert(0, path)
     module = importlib.import_module("checks")
     return getattr(module, "CHECKS", None) or checks_in(module)
 

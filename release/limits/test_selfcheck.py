@@ -64,7 +64,7 @@ class Notebook:
 @pytest.fixture(scope="module")
 def notebook() -> Notebook:
     os.environ["MPLBACKEND"] = "Agg"  # A plot must not open a window and wait.
-    path = selfcheck.FOLDER / selfcheck.read_rules()["notebook"]
+    path = selfcheck.folder() / selfcheck.read_rules()["notebook"]
     try:
         return Notebook(path)
     except FileNotFoundError:

@@ -89,7 +89,7 @@ class SandboxOracle:
         if not isinstance(error, StudentError):
             return None
         raised = error.raised
-        return Raised(raised.kind, raised.message, self._session.program.place_of(raised))
+        return Raised(raised.kind, raised.message, self._session.program.place_of(raised.where))
 
 
 def _mixes_by_stage(rubric: Rubric, catalogue: Catalogue) -> dict[str, list[Variant]]:

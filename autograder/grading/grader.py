@@ -7,15 +7,17 @@ from contextlib import contextmanager
 
 from autograder.cells import Role
 from autograder.diagnosis.catalogue import load_catalogues
+from autograder.diagnosis.exercise import Exercise
 from autograder.diagnosis.run_case import CaseRunner
 from autograder.diagnosis.search import MOST_MISTAKES, diagnose
 from autograder.diagnosis.variations import Convention
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.grading import formgrader_notebook
+from autograder.grading.attempt import Attempt
 from autograder.grading.causes import causes_as_found
-from autograder.grading.exercise import Attempt, Exercise
 from autograder.grading.faults import as_sentence, describe_cause
+from autograder.grading.own_code import OwnCode
 from autograder.harness.cases import CaseStore
 from autograder.harness.code_under_test import RecordingReference
 from autograder.harness.collect import load_rubrics
@@ -144,9 +146,9 @@ class Grader:
     def _grade(self, answers: Answers, detail: Detail, started: float) -> Result:
         with self._session(answers, started) as session:
             attempts = {}
-            for done, (name, exercise) in enumerate(self._exercises.items(), start=1):
+            for done, name in enumerate(self._exercises, start=1):
                 session.keep_time_for(len(self._exercises) - done)
-                attempts[name] = Attempt(exercise, answers, session, MOST_MISTAKES)
+                attempts[name] = self._attempt(name, answers, session, MOST_MISTAKES)
             # What only adds detail comes last, so that its time cannot change a score.
             for attempt in sorted(attempts.values(), key=lambda each: not each.score_needs_repair):
                 if attempt.score_needs_repair or detail is not Detail.SCORE:
@@ -176,10 +178,16 @@ class Grader:
         """Grade one answer cell by itself, in the sandbox."""
         answers = Answers("", [Code(Cell("code", source), exercise, Role.OWN, [exercise])])
         with self._session(answers, time.process_time()) as session:
-            attempt = Attempt(self._exercises[exercise], answers, session, most_mistakes)
+            attempt = self._attempt(exercise, answers, session, most_mistakes)
             if most_mistakes and attempt.score_needs_repair:
                 attempt.search_for_repair()
             return attempt.result(explain=False)
+
+    def _attempt(
+        self, name: str, answers: Answers, session: Session, most_mistakes: int
+    ) -> Attempt:
+        code = OwnCode(name, answers, self.handout)
+        return Attempt(self._exercises[name], code, session, most_mistakes)
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {

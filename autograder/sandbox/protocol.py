@@ -63,9 +63,9 @@ class Program(msgspec.Struct, frozen=True):
         cells = [replace(c, source=sources.get(n, c.source)) for n, c in enumerate(self.cells)]
         return replace(self, cells=cells)
 
-    def place_of(self, raised: Raised) -> tuple[int, int] | None:
-        """The index of the cell in which it was raised, and the line."""
-        found = _WHERE.fullmatch(raised.where)
+    def place_of(self, where: str) -> tuple[int, int] | None:
+        """For an exception's `where`: the cell's index, and the line."""
+        found = _WHERE.fullmatch(where)
         for index, cell in enumerate(self.cells):
             if found and cell.label == found["label"]:
                 above = (

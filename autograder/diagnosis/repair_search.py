@@ -1,0 +1,53 @@
+"""Runs the search for a repair of one answer, and diagnoses the versions that it finds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autograder import repair
+from autograder.diagnosis.exercise import Exercise
+from autograder.diagnosis.finding import Diagnosis
+from autograder.diagnosis.oracle import SandboxOracle
+from autograder.diagnosis.search import MOST_MISTAKES, diagnose
+from autograder.sandbox.session import Session
+
+
+class RepairSearch:
+    def __init__(
+        self, exercise: Exercise, session: Session, sources: repair.Sources, original: Diagnosis
+    ) -> None:
+        self._exercise, self._session, self._sources = exercise, session, sources
+        self._diagnoses = {tuple(sources.values()): (MOST_MISTAKES, original)}
+
+    def run(self) -> repair.Repair | None:
+        exercise = self._exercise
+        oracle = SandboxOracle(exercise.rubric, exercise.catalogue, self._session, self._confirm)
+        return repair.search(self._sources, exercise.catalogue.source, exercise.stub, oracle)
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self._session.is_out_of_time
+
+    def diagnose(self, sources: repair.Sources, most_mistakes: int = MOST_MISTAKES) -> Diagnosis:
+        """In a fresh child, as if these cells had been handed in."""
+        text, exercise = tuple(sources.values()), self._exercise
+        depth, diagnosis = self._diagnoses.get(text, (0, None))
+        if diagnosis is None or (diagnosis.findings and depth < most_mistakes):
+            with self._session.sibling(sources) as session:
+                diagnosis = diagnose(exercise.rubric, exercise.runner_in(session), most_mistakes)
+            self._diagnoses[text] = most_mistakes, diagnosis
+        return diagnosis
+
+    def _confirm(self, sources: repair.Sources) -> set[int]:
+        catalogue, stages = self._exercise.catalogue, self._exercise.rubric.stages
+        has_promoted = any(mistake.id in catalogue.accepted for mistake in catalogue.mistakes)
+        clean = self.diagnose(sources, MOST_MISTAKES * has_promoted).clean_stages
+        return {number for number, stage in enumerate(stages) if stage in clean}
+
+
+@contextmanager
+def repair_search(
+    exercise: Exercise, session: Session, sources: repair.Sources, original: Diagnosis
+) -> Iterator[RepairSearch]:
+    """No child of the student's own `session` ever sees a candidate."""
+    with session.sibling({}) as own_session:
+        yield RepairSearch(exercise, own_session, sources, original)

@@ -1,8 +1,10 @@
 # Everything is installed into .venv, with the versions in constraints.txt.
 PYTHON ?= python3
 BIN = .venv/bin
+# A file's tests stay in one process, so that its fixtures are built once.
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test lint current constraints
+.PHONY: install demo compiled test test-slow test-all lint current constraints
 
 install: .venv/installed
 
@@ -15,8 +17,17 @@ install: .venv/installed
 demo: install
 	$(BIN)/autograder demo
 
-test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# The tests start hundreds of processes. With PYTHONDONTWRITEBYTECODE, each would compile the kit.
+compiled: install
+	$(BIN)/python -m compileall -q autograder
+
+test: compiled
+	$(PYTEST) -m "not slow"
+
+test-slow: compiled
+	$(PYTEST) -m slow --no-loadscope-reorder
+
+test-all: test test-slow
 
 # Each assignment has modules with the same names, so mypy takes them one at a time.
 lint: install

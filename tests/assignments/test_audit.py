@@ -9,6 +9,8 @@ from autograder.layout import Course
 from support import ROOT
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("assignment", Course(ROOT).assignment_names())
 def test_the_bundled_suites_catch_and_name_everything(assignment):

@@ -127,6 +127,7 @@ def test_right_answers_get_full_marks(results, style):
     assert (results[style]["score"], results[style]["max_score"]) == (30, 30)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", RIGHT)
 def test_right_answers_pass_the_self_checks(tmp_path, style):
     folder = shutil.copytree(ROOT / "release" / "limits", tmp_path / "limits")
@@ -181,6 +182,7 @@ def test_the_plotted_adaline_diverges_at_the_quoted_rate(released):
     assert above[-1] > above[-2]
 
 
+@pytest.mark.slow
 def test_the_handout_runs_and_the_bound_holds(tmp_path):
     folder = shutil.copytree(ROOT / "source" / "limits", tmp_path / "limits")
     notebook = nbformat.read(folder / "limits.ipynb", 4)

@@ -14,6 +14,7 @@ from autograder.gradebook.register_cells import register
 from support import ROOT, notebooks
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
 STYLES = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
     for path in sorted((ROOT / "tests/data/submissions/practice").glob("*.toml"))

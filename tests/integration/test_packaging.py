@@ -14,6 +14,7 @@ from support import ROOT, notebooks
 from support.commands import SCRIPTS, Commands
 from support.lms import WRONG, moodle_name, write_zip
 
+pytestmark = pytest.mark.slow
 UV = SCRIPTS / "uv"
 
 
@@ -70,7 +71,6 @@ def test_an_installed_kit(source, tmp_path):
     assert "PermissionError" in result["notes"][0]
 
 
-@pytest.mark.slow
 def test_the_lowest_allowed_versions(run, course, tmp_path):
     folder = tmp_path / "environment"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)

@@ -17,6 +17,7 @@ def test_right_submissions(grader, sample):
     assert (result.score, [e.faults for e in result.exercises.values()]) == (30, [[]] * 3)
 
 
+@pytest.mark.slow
 def test_wrong_submissions(grader):
     named = {"single": [], "pair": [], "unlisted": []}
     for sample in WRONG:

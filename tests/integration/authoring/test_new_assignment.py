@@ -65,6 +65,7 @@ def follow_guide(run):
     return printed
 
 
+@pytest.mark.slow
 def test_the_guide_gives_a_working_assignment(run, course):
     printed = follow_guide(run)
     assert "3 of 3 known mistakes caught, 3 named" in printed

@@ -1,6 +1,7 @@
 """`grade` redoes exactly what changed, and keeps what people entered."""
 
 import json
+import shutil
 import sqlite3
 
 import pytest
@@ -9,6 +10,7 @@ from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import notebooks
+from support.commands import Commands
 from support.notebooks import answered, edited
 
 SUITE = "tests/hidden/neurons"
@@ -27,29 +29,35 @@ def replace(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.fixture
-def graded(run):
+@pytest.fixture(scope="module")
+def pristine_graded(pristine_course, tmp_path_factory):
+    run = Commands(shutil.copytree(pristine_course, tmp_path_factory.mktemp("graded") / "course"))
     run.submit("right", answered())
     run.submit("wrong", notebooks.wrong())
     assert "Ran 2 new" in run("grade", "neurons").stdout
-    return run
+    return run.course
 
 
-def test_only_changed_work_is_redone(graded):
-    assert "Ran 0 new" in graded("grade", "neurons").stdout
-    assert graded.json("grade", "neurons")["wrong"]["score"] == 29.5
-    graded.submit("wrong", answered())
-    output = graded("grade", "neurons").stdout
+@pytest.fixture
+def course(pristine_graded, tmp_path):
+    return shutil.copytree(pristine_graded, tmp_path / "course")
+
+
+def test_only_changed_work_is_redone(run):
+    assert "Ran 0 new" in run("grade", "neurons").stdout
+    assert run.json("grade", "neurons")["wrong"]["score"] == 29.5
+    run.submit("wrong", answered())
+    output = run("grade", "neurons").stdout
     assert "Ran 1 new" in output
     assert "Score moved: wrong: 29.5 -> 30" in output
-    assert "Ran 2 new" in graded("grade", "neurons", "--force", "--jobs", 2).stdout
+    assert "Ran 2 new" in run("grade", "neurons", "--force", "--jobs", 2).stdout
 
 
-def test_tests_can_be_reweighted_and_added_afterwards(graded, course):
+def test_tests_can_be_reweighted_and_added_afterwards(run, course):
     cases = (course / SUITE / "cases.json").read_bytes()
     replace(course / SUITE / "test_1_predict.py", "perceptron=0.5,", "perceptron=2,")
     (course / SUITE / "test_6_new.py").write_text("import numpy as np" + NEW_TEST)
-    output = graded("grade", "neurons").stdout
+    output = run("grade", "neurons").stdout
     assert "right: 30 -> 33.5" in output
     assert "wrong: 29.5 -> 31.5" in output
     assert (course / SUITE / "cases.json").read_bytes() == cases
@@ -58,7 +66,7 @@ def test_tests_can_be_reweighted_and_added_afterwards(graded, course):
         assert (submission.score, submission.max_score) == (31.5, 43.5)
 
 
-def test_marks_survive_and_are_flagged_only_where_the_answer_changed(graded, course):
+def test_marks_survive_and_are_flagged_only_where_the_answer_changed(run, course):
     kept, rewritten = notebooks.written_ids(answered())[:2]
     cells = (kept, rewritten, "perceptron-check", "sgd-check")
     with open_gradebook(Course(course)) as gradebook:
@@ -67,8 +75,8 @@ def test_marks_survive_and_are_flagged_only_where_the_answer_changed(graded, cou
             grade.manual_score, grade.needs_manual_grade = 1, False
         gradebook.find_comment(kept, "neurons", "neurons", "wrong").manual_comment = "Good."
         gradebook.db.commit()
-    graded.submit("wrong", answered(**{rewritten: "A better synthetic answer."}))
-    graded.nbgrader("autograde", "neurons", "--force")
+    run.submit("wrong", answered(**{rewritten: "A better synthetic answer."}))
+    run.nbgrader("autograde", "neurons", "--force")
     with open_gradebook(Course(course)) as gradebook:
         grades = [gradebook.find_grade(name, "neurons", "neurons", "wrong") for name in cells]
         assert [grade.manual_score for grade in grades] == [1] * 4
@@ -77,10 +85,10 @@ def test_marks_survive_and_are_flagged_only_where_the_answer_changed(graded, cou
 
     source = course / "source/neurons/neurons.ipynb"
     replace(source, f'"grade_id": "{kept}"', '"grade_id": "written-renamed"')
-    assert "holds marks" in graded("build", status=1).stderr
+    assert "holds marks" in run("build", status=1).stderr
 
 
-def test_a_question_can_be_added_afterwards(graded, course):
+def test_a_question_can_be_added_afterwards(run, course):
     source = course / "source/neurons/neurons.ipynb"
     notebook = json.loads(source.read_bytes())
     extra = json.loads(
@@ -88,8 +96,8 @@ def test_a_question_can_be_added_afterwards(graded, course):
     )
     notebook["cells"].append(extra)
     source.write_text(json.dumps(notebook))
-    graded.nbgrader("generate_assignment", "neurons", "--force")
-    graded("grade", "neurons")
+    run.nbgrader("generate_assignment", "neurons", "--force")
+    run("grade", "neurons")
     with open_gradebook(Course(course)) as gradebook:
         submission = gradebook.find_submission("neurons", "right")
         assert (submission.score, submission.max_score) == (30, 42)
@@ -108,39 +116,39 @@ def test_a_question_can_be_added_afterwards(graded, course):
         ),
     ],
 )
-def test_a_broken_suite_is_nobodys_zero(graded, course, file, old, new, cause):
+def test_a_broken_suite_is_nobodys_zero(run, course, file, old, new, cause):
     original = (course / file).read_text()
     replace(course / file, old, new)
-    for line in graded.json("grade", "neurons", status=1).values():
+    for line in run.json("grade", "neurons", status=1).values():
         assert (line["status"], line["score"]) == ("grader-error", None)
         assert cause in line["notes"][0]
-    graded("export", "--unfinished")
-    assert graded.exported()["right"]["score"] == ""
+    run("export", "--unfinished")
+    assert run.exported()["right"]["score"] == ""
     with open_gradebook(Course(course)) as gradebook:
         assert gradebook.find_submission("neurons", "right").score == 30
     (course / file).write_text(original)
-    assert graded.json("grade", "neurons")["right"]["score"] == 30
+    assert run.json("grade", "neurons")["right"]["score"] == 30
 
 
-def test_a_suite_that_fails_on_one_student_spares_the_rest(graded, course):
+def test_a_suite_that_fails_on_one_student_spares_the_rest(run, course):
     replace(course / SUITE / "test_1_predict.py", '    b, w = case["b_"], case["w_"]', "    1 / 0")
-    lines = graded.json("grade", "neurons", status=1)
+    lines = run.json("grade", "neurons", status=1)
     assert [line["status"] for line in lines.values()] == ["graded", "grader-error"]
     assert "test_1_predict.py, line" in lines["wrong"]["notes"][0]
 
 
-def test_settings_switch_conventions_and_promote_mistakes(graded, course):
+def test_settings_switch_conventions_and_promote_mistakes(run, course):
     half_step = edited("perceptron", "self.eta * error", "self.eta * label")
-    graded.submit("half", answered(perceptron=half_step))
-    assert graded.json("grade", "neurons")["half"]["score"] == 30
+    run.submit("half", answered(perceptron=half_step))
+    assert run.json("grade", "neurons")["half"]["score"] == 30
     settings = "\ufeff[assignments.neurons.accept]\r\nhalf-step = false\r\ntie-negative = true\r\n"
     (course / "autograder.toml").write_text(settings)
-    lines = graded.json("grade", "neurons")
+    lines = run.json("grade", "neurons")
     assert (lines["half"]["score"], lines["wrong"]["score"]) == (27.5, 30)
     assert lines["half"]["exercises"]["perceptron"]["mistakes"] == ["half-step"]
 
-    graded("build", "--check", status=1)
-    graded("build")
+    run("build", "--check", status=1)
+    run("build")
     released = course / "release/neurons"
     rubric = "".join(
         notebooks.cell(json.loads((released / "neurons.ipynb").read_bytes()), "rubric")["source"]
@@ -149,7 +157,7 @@ def test_settings_switch_conventions_and_promote_mistakes(graded, course):
     assert "Not charged: Your threshold gives -1" in rubric
     for notebook, status in ((answered(perceptron=half_step), 1), (notebooks.wrong(), 0)):
         (released / "neurons.ipynb").write_bytes(notebooks.as_bytes(notebook))
-        graded(program="pytest", cwd=released, status=status)
+        run(program="pytest", cwd=released, status=status)
 
 
 @pytest.mark.parametrize(
@@ -168,10 +176,10 @@ def test_bad_settings_name_their_cause(run, course, settings, cause):
     assert cause in done.stdout + done.stderr
 
 
-def test_results_of_a_later_format_are_refused_not_misread(graded, course):
+def test_results_of_a_later_format_are_refused_not_misread(run, course):
     with sqlite3.connect(course / "gradebook.db") as database:
         database.execute("UPDATE autograder_result SET format = 99")
-    assert "has format 99" in graded("grade", "neurons", status=1).stderr
+    assert "has format 99" in run("grade", "neurons", status=1).stderr
 
 
 def test_build_keeps_an_edit_to_a_generated_cell(run, course):

@@ -34,6 +34,7 @@ def formgrader(run, course, tmp_path):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_the_button_grades_and_written_answers_can_be_marked(run, course, formgrader, browser):
     notebook = notebooks.wrong()
     key = notebooks.written_ids(notebook)[0]

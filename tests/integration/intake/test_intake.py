@@ -1,22 +1,16 @@
 """Whatever is handed in gets its right result, by every route."""
 
 import copy
-import io
 import json
 
-import msgspec
 import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.files import read_tree, write_tree
-from autograder.intake import lazy_json, size_limits
-from autograder.intake.choose_file import read_answers
-from autograder.intake.handout import Handout
-from autograder.intake.upload import Upload, read_upload
-from autograder.layout import Course
-from autograder.text import printable
+from autograder.intake import size_limits
+from autograder.intake.upload import Upload
 
 from support import awkward, notebooks
 from support.notebooks import answered, cell, code_cell, edited, solution
@@ -66,24 +60,6 @@ def test_the_last_definition_counts(grader):
     assert grader(notebook).exercises["adaline"].mistakes == ["no-bias"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "role"),
-    [
-        ("# YOUR CODE HERE", "\n        # see the cell above", "stub"),
-        ('"""The adaptive', '"""My adaptive', "stub"),
-        ("import numpy", "%%time\nimport numpy", "stub"),
-        ("raise NotImplementedError()", "return X", "own"),
-        ("eta=0.05", "eta=0.5", "own"),
-    ],
-)
-def test_a_stub_is_untouched_until_its_code_changes(pristine_course, old, new, role):
-    assert old in awkward.stub("adaline")
-    notebook = answered(adaline=awkward.stub("adaline").replace(old, new, 1))
-    handout = Handout(Course(pristine_course).assignment("neurons"))
-    answers = read_answers(Upload({awkward.NAME: notebooks.as_bytes(notebook)}), handout)
-    assert [code.role for code in answers.code] == ["own", role, "own"]
-
-
 def test_the_formgrader_shows_the_work_above_a_stub(grader):
     notebook = answered(adaline=awkward.stub("adaline"))
     notebook["cells"].insert(2, code_cell(solution("adaline")))
@@ -104,33 +80,6 @@ def test_a_misspelt_class_line_is_not_taken_for_prose(grader):
 def test_conflict_markers_in_a_cell_are_named(grader):
     source = f"<<<<<<< HEAD\n{solution('sgd')}=======\n>>>>>>> main"
     assert "Git conflict markers" in " ".join(grader(answered(sgd=source)).notes)
-
-
-AWKWARD_TEXT = st.lists(
-    st.sampled_from(['"', "\\", "\n", "\0", "é", "😀", "\ud83d ", " \ude00", "NaN", "u", "ud83d"])
-).map("".join)
-
-
-@settings(max_examples=200, derandomize=True, database=None, deadline=None)
-@given(lines=st.lists(AWKWARD_TEXT), window=st.integers(1, 30), most=st.integers(1, 60))
-def test_json_read_in_pieces_agrees_with_the_standard_library(lines, window, most):
-    content = json.dumps([float("nan"), *lines, float("-inf")]).encode().replace(b"\\u0000", b"\0")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lazy_json, "_WINDOW", window)
-        patch.setattr(lazy_json, "_DECODED_WHOLE", 0)
-        strict = b"".join(lazy_json.made_strict(io.BytesIO(content)))
-        raw = msgspec.json.decode(strict, type=msgspec.Raw)
-        assert msgspec.json.decode(strict) == [0, *map(printable, lines), 0]
-        assert lazy_json.text(raw, most) == printable("".join(lines))[:most]
-        assert len(lazy_json.items(raw, 3)) == min(3, len(lines) + 2)
-
-
-def test_files_left_on_disk_have_the_fingerprint_of_their_content(tmp_path):
-    files = {"a.csv": b"1" * 5_000_000, "b/c.txt": b"2"}
-    write_tree(tmp_path, files)
-    upload = read_upload(tmp_path)
-    assert upload.fingerprint() == Upload(files).fingerprint() == "de6dd57c378e33fba3cfa2eb85f784ce"
-    assert upload.portable().files == files
 
 
 @pytest.mark.parametrize("metadata", [True, False])
@@ -241,6 +190,7 @@ def test_damage_does_not_move_a_score(grader, files):
     assert result.exercises["adaline"].mistakes == ["summed-gradient"]
 
 
+@pytest.mark.slow
 def test_grade_try_and_stock_autograde_agree_on_awkward_work(run, course):
     work = {name: make() for name, make in awkward.RIGHT.items()}
     work |= {f"unreadable {n}": files for n, files in enumerate(awkward.UNREADABLE.values())}

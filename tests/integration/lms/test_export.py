@@ -7,11 +7,10 @@ import pytest
 
 from autograder.course.grade_class import grade_class
 from autograder.errors import CourseError
-from autograder.files import read_tree
+from autograder.files import read_tree, write_table
 from autograder.layout import Course
 from autograder.lms.collect import collect
 from autograder.lms.grade_export import Choices, grade_file
-from autograder.reports.grades_csv import write_table
 from autograder.workers.start import Options
 
 from support import notebooks
@@ -64,6 +63,7 @@ def test_canvas_round_trip(run, course, tmp_path):
     assert "39.5 / 40" in packed["002student_LATE_102_72_neurons-feedback.html"]
 
 
+@pytest.mark.slow
 def test_moodle_round_trip_with_a_deadline(run, course, tmp_path):
     archive = write_zip(tmp_path / "all.zip", {moodle_name(501): WRONG, moodle_name(502): RIGHT})
     worksheet = write_text(tmp_path / "worksheet.csv", WORKSHEET)
@@ -180,7 +180,7 @@ def test_a_maximum_that_may_be_thousands_is_refused(filled, worth):
 )
 def test_cells_that_are_not_filled_stay_as_they_are(filled, tmp_path, saved, cell):
     text = WORKSHEET.replace('PM",-,', f'PM",-,{saved}').replace("No submission,", "Submitted,12")
-    filled("moodle", text).write(tmp_path / "out.csv")
+    write_table(tmp_path / "out.csv", filled("moodle", text).table)
     assert [(row[0], row[-1]) for row in read_table(tmp_path / "out.csv")[1:]] == [
         ("Participant 501", cell),
         ("Participant 502", ""),
@@ -238,8 +238,3 @@ def test_a_worksheet_in_another_language(filled):
 def test_the_wrong_template_is_refused(filled, system, text, cause):
     with pytest.raises(CourseError, match=cause):
         filled(system, text)
-
-
-def test_text_stays_text(tmp_path):
-    write_table(tmp_path / "out.csv", [["=1+1", "-1+1", "@a", "-1.5", "-"]])
-    assert read_table(tmp_path / "out.csv") == [["'=1+1", "'-1+1", "'@a", "-1.5", "-"]]

@@ -52,6 +52,7 @@ def test_one_broken_class_spares_the_others(impatient, code, cause, named):
     assert result.exercises["adaline"].mistakes == named
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -129,6 +130,7 @@ def test_slow_work_gets_the_same_result_each_time(impatient):
     assert first == impatient(notebook)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "experiments",
     [

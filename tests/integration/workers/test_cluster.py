@@ -44,6 +44,7 @@ def cluster(run, tmp_path):
                 process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_scores_even_when_a_worker_dies(run, course, cluster, tmp_path):
     address, add_workers = cluster
     samples = [sample for sample in corpus.samples("set_a") if "never-ends" not in sample.mistakes]

@@ -6,7 +6,7 @@ from autograder.files import read_tree
 from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
-from support import notebooks
+from support import notebooks, slow
 
 CLASS = {"right": notebooks.answered(), "wrong": notebooks.wrong(), "blank": notebooks.blank()}
 
@@ -39,7 +39,7 @@ def hand_in(run, by_stock):
             )
 
 
-@pytest.mark.parametrize("route", ["autograder", "nbgrader"])
+@pytest.mark.parametrize("route", ["autograder", slow("nbgrader")])
 def test_the_whole_cycle(run, course, route):
     (course / "gradebook.db").unlink()
     if route == "autograder":
@@ -83,6 +83,7 @@ def test_the_whole_cycle(run, course, route):
     assert run.exported()["wrong"]["score"] == "34.5"
 
 
+@pytest.mark.slow
 def test_validate_runs_the_self_checks(run, course):
     (course / "release/neurons/wrong.ipynb").write_bytes(notebooks.as_bytes(notebooks.wrong()))
     output = run.nbgrader(
@@ -92,6 +93,7 @@ def test_validate_runs_the_self_checks(run, course):
     assert "VALIDATION FAILED ON 1 CELL" in output
 
 
+@pytest.mark.slow
 def test_without_the_courses_configuration_test_cells_give_nothing(run, course):
     (course / "nbgrader_config.py").write_text("c = get_config()\n")
     run.submit("right", notebooks.answered(written=None))

@@ -99,6 +99,7 @@ def test_the_guide_gives_a_working_assignment(run, course):
     }
 
 
+@pytest.mark.slow
 def test_the_scaffold_works_at_once_and_takes_another_exercise(run, course):
     run("new", "week-2")
     audit = run("audit", "week-2").stdout
@@ -119,6 +120,7 @@ def test_the_scaffold_works_at_once_and_takes_another_exercise(run, course):
     assert results["synthetic-02"]["exercises"]["second"]["mistakes"] == ["median"]
 
 
+@pytest.mark.slow
 def test_a_bundled_assignment_takes_an_exercise(run, course):
     run("new", "neurons", "--exercise", "extra")
     run("build", "neurons")

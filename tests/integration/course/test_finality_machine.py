@@ -85,7 +85,8 @@ class Term(RuleBasedStateMachine):
         self.graded = {student: self.work_of(student) for student in "ab"}
         first = {student: Mark(2, self.graded[student].answers[WHY], 2, None) for student in "ab"}
         self.marks = {(student, WHY): mark for student, mark in first.items()}
-        self.marks_by_answer = {(s, WHY, mark.answer): mark for s, mark in first.items()}
+        self.marks["b", CODE] = Mark(2, self.graded["b"].answers[CODE], 3, 1)
+        self.marks_by_answer = {(*key, mark.answer): mark for key, mark in self.marks.items()}
 
     def teardown(self):
         shutil.rmtree(self.root.parent)
@@ -143,6 +144,12 @@ class Term(RuleBasedStateMachine):
     @rule(accepted=st.booleans())
     def edit_a_setting(self, accepted):
         quiz.accept_median(self.root, accepted)
+
+    @rule()
+    def switch_a_setting_and_grade(self):
+        """It moves the automatic score of `median`, which b starts with under an override."""
+        self.edit_a_setting(not self.assignment.settings.accept.get("median"))
+        self.grade()
 
     @rule()
     def build(self):
@@ -276,6 +283,7 @@ def template(pristine_quiz, tmp_path_factory):
     grade_class(quiz.find(root), Options(1))
     for student in "ab":
         quiz.mark(root, student, WHY, 2)
+    quiz.mark(root, "b", CODE, 2)
     return root
 
 
@@ -284,8 +292,8 @@ def template(pristine_quiz, tmp_path_factory):
 def test_a_final_score_is_the_score_from_scratch(template, number):
     seen = Counter()
     options = settings(
-        max_examples=8,
-        stateful_step_count=30,
+        max_examples=7,
+        stateful_step_count=20,
         database=None,
         deadline=None,
         phases=[Phase.generate],

@@ -9,7 +9,7 @@ import pytest
 from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
-from support import notebooks
+from support import notebooks, slow
 from support.commands import Commands
 from support.notebooks import answered, edited
 
@@ -66,6 +66,7 @@ def test_tests_can_be_reweighted_and_added_afterwards(run, course):
         assert (submission.score, submission.max_score) == (31.5, 43.5)
 
 
+@pytest.mark.slow
 def test_marks_survive_and_are_flagged_only_where_the_answer_changed(run, course):
     kept, rewritten = notebooks.written_ids(answered())[:2]
     cells = (kept, rewritten, "perceptron-check", "sgd-check")
@@ -88,6 +89,7 @@ def test_marks_survive_and_are_flagged_only_where_the_answer_changed(run, course
     assert "holds marks" in run("build", status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_question_can_be_added_afterwards(run, course):
     source = course / "source/neurons/neurons.ipynb"
     notebook = json.loads(source.read_bytes())
@@ -111,8 +113,11 @@ def test_a_question_can_be_added_afterwards(run, course):
         (
             "solutions/neurons/adaline.py",
             "        return self\n",
-            "",
+            "        return self and None\n",
             "reference solution of adaline fails",
+        ),
+        slow(
+            "solutions/neurons/adaline.py", "        return self\n", "", "do not fit its solutions"
         ),
     ],
 )
@@ -137,6 +142,7 @@ def test_a_suite_that_fails_on_one_student_spares_the_rest(run, course):
     assert "test_1_predict.py, line" in lines["wrong"]["notes"][0]
 
 
+@pytest.mark.slow
 def test_settings_switch_conventions_and_promote_mistakes(run, course):
     half_step = edited("perceptron", "self.eta * error", "self.eta * label")
     run.submit("half", answered(perceptron=half_step))

@@ -15,6 +15,7 @@ import pytest
 from support import notebooks
 from support.commands import SCRIPTS
 
+pytestmark = pytest.mark.slow
 SIZE = 30
 EXPECTED = {f"synthetic-{n:02}": 29.5 if n % 2 else 30 for n in range(SIZE)}
 SCORES = """

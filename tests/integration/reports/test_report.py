@@ -190,6 +190,7 @@ def test_marks_given_by_hand_make_grades_final(course, run, look):
     assert "Unreadable" not in page.inner_text("#attention")
 
 
+@pytest.mark.slow
 def test_both_pages_account_for_lateness(course, run, look):
     run("deadline", "neurons", "2020-03-27 12:00", "--zone", "UTC", "--penalty", "10")
     late = {"neurons.ipynb": b"{", "timestamp.txt": b"2020-03-27 13:00:00 UTC"}
@@ -212,6 +213,7 @@ def test_both_pages_account_for_lateness(course, run, look):
     assert "not marked yet" not in page.inner_text("body")
 
 
+@pytest.mark.slow
 def test_a_class_of_3000(course, run, look):
     with open_book(Course(course).assignment("neurons")) as book:
         stored, models = book.stored(), ("right", "tie-1", "raises-1")

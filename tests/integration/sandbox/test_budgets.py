@@ -6,6 +6,7 @@ from functools import partial
 import psutil
 import pytest
 
+from autograder.cells import Role
 from autograder.harness.code_under_test import StudentCode
 from autograder.harness.proxy import Side
 from autograder.layout import Course
@@ -51,7 +52,7 @@ def call(pristine_course):
     sandboxes = SandboxPool(neurons(pristine_course, cpu_seconds=0.3), [])
 
     def call(body):
-        cells = [protocol.ProgramCell("cell 1", f"def f():\n    {body}")]
+        cells = [protocol.ProgramCell("cell 1", f"def f():\n    {body}", Role.OWN)]
         program = protocol.Program(cells, {"e": ["f"]}, [], {}, {})
         with sandboxes.session(program, time.process_time()) as session:
             return Side(StudentCode(session, "e", [])).f()

@@ -16,7 +16,7 @@ import pytest
 from autograder.layout import PACKAGE
 from autograder.sandbox.confine import ABI_CAP_VARIABLE
 
-from support import notebooks
+from support import notebooks, slow
 from support.commands import SCRIPTS
 
 HONEST = """
@@ -98,7 +98,9 @@ def as_ordinary_user(command, folder):
     return ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", *caps, *command]
 
 
-@pytest.mark.parametrize(("abi", "ordinary"), [(1, False), (2, True), (3, False), (99, True)])
+@pytest.mark.parametrize(
+    ("abi", "ordinary"), [slow(1, False), slow(2, True), slow(3, False), (99, True)]
+)
 def test_nothing_gets_out(run, course, tmp_path, abi, ordinary):
     # The victim lies among the libraries, so it may be read, but not changed in any way.
     victim, temporary = tmp_path / "site-packages" / "victim.txt", tmp_path / "temporary"
@@ -163,7 +165,8 @@ raise RuntimeError(f"found: {found} {[name for name in sys.modules if 'grading' 
     grader(notebooks.answered())
     notebook = notebooks.blank()
     notebook["cells"].append(notebooks.code_cell(search))
-    assert grader(notebook).notes[0].endswith("found: [] []")
+    (note,) = (note for note in grader(notebook).notes if "RuntimeError" in note)
+    assert note.endswith("found: [] []")
 
 
 def test_one_student_leaves_nothing_for_the_next(grader):
@@ -176,6 +179,7 @@ def test_one_student_leaves_nothing_for_the_next(grader):
     assert "FileNotFoundError" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_where_confinement_is_impossible_grading_stops(run):
     path, old_kernel = run.submit("synthetic-1", notebooks.answered()), {ABI_CAP_VARIABLE: "0"}
     for refused in (
@@ -187,6 +191,7 @@ def test_where_confinement_is_impossible_grading_stops(run):
     assert not (run.course / "autograded").exists()
 
 
+@pytest.mark.slow
 def test_the_courses_own_code_runs_without_fork_or_confinement(run, tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "sitecustomize.py").write_text("import os\ndel os.fork\n")

@@ -58,7 +58,7 @@ class ReplacedWork(msgspec.Struct):
         return self.marks.get(cell, {}).get(answer, automatic_score(result, cell))
 
 
-REPLACED_WORK = RecordKind("replaced-work", ReplacedWork)
+REPLACED_WORK = RecordKind("earlier-work", ReplacedWork)
 
 
 def answer_digest(result: Result, cell: str) -> str:

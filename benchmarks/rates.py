@@ -1,4 +1,4 @@
-"""How often the grader agrees with the labels in tests/corpus: `python -m benchmarks.rates`."""
+"""How often the grader agrees with the labels of the corpus: `python -m benchmarks.rates`."""
 
 import importlib
 import sys
@@ -32,9 +32,9 @@ def observations(sample, result):
         sum(e.score == e.max_score and not e.mistakes for e in others),
         len(others),
     )
-    verdict = "fail" if sample.exercise else "pass"
+    outcome = "fail" if sample.exercise else "pass"
     yield (
-        f"{sample.kind}: self-checks {verdict}",
+        f"{sample.kind}: self-checks {outcome}",
         fails_self_checks(sample) == bool(sample.exercise),
         1,
     )

@@ -13,6 +13,7 @@ from autograder.gradebook.cell_mark import CellMark
 from autograder.gradebook.lock import course_lock
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
+from autograder.replies import Detail
 from autograder.reports.figures import data_url
 from autograder.reports.html import render
 from autograder.reports.losses import attempted, losses
@@ -68,7 +69,7 @@ def _explained(
             options.require_confinement()
             with start_workers(assignment, options, len(faulty)) as pool:
                 uploads = ((s, read_upload(assignment.submitted(s))) for s in faulty)
-                for student, graded in pool.grade_each(uploads, explain=True):
+                for student, graded in pool.grade_each(uploads, detail=Detail.FEEDBACK):
                     (grade, result), fresh = stored.pop(student), graded.result
                     if _scoring(fresh) != _scoring(result):
                         warnings.append(f"{student}'s recorded grade is out of date: grade again.")
@@ -90,13 +91,16 @@ def _scoring(result: Result) -> object:
 
 def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
     work = read_own_work(assignment.autograded(grade.student) / assignment.notebook_name)
+    remedies = [each.hold.remedy for each in result.exercises.values() if each.hold]
     return render(
         "feedback.html",
         assignment=assignment.name,
         grade=grade,
         result=result,
         work=work,
-        losses={name: losses(exercise) for name, exercise in result.exercises.items()},
+        # A held exercise's faults may not be the work's, and its remedy is for the instructor.
+        losses={name: [] if each.hold else losses(each) for name, each in result.exercises.items()},
+        notes=[note for note in result.notes if not any(remedy in note for remedy in remedies)],
         by_hand=_by_hand(grade, result, work),
         attempted=attempted,
         figure=data_url,

@@ -29,6 +29,9 @@ def _case(model: Learner, n_epochs: int = 3) -> probes.Case:
 @self_check(*ALL)
 def net_input_is_right(work: Work) -> None:
     """`net_input` gives z for each row."""
+    if (place := Learner(work).run(probes.bias_place)) is not None:
+        hint = "Keep the bias in `self.b_`, and one weight for each feature in `self.w_`."
+        raise Failed(f"`net_input` takes the bias from `w_[{place}]`.", hint)
     got = Learner(work).outputs("net_input", SAMPLE_WEIGHTS, SAMPLE_ROWS)
     expected = SAMPLE_OUTPUTS["net_input"]
     hint = "Multiply each feature by its weight in `self.w_`, add up each row, and add `self.b_`."

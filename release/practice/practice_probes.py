@@ -293,7 +293,12 @@ def _ranking(detector: Any) -> list[str]:
 
 
 def anomaly(
-    kind: Function, healthy: Array, batches: Sequence[Any], rows: Array, odd_batch: Sequence[Array]
+    kind: Function,
+    healthy: Array,
+    batches: Sequence[Any],
+    rows: Array,
+    odd_batch: Sequence[Array],
+    ranked: bool = True,
 ) -> Seen:
     """`odd_batch` is mostly faults. It is learned last, only to see how it gets scaled."""
 
@@ -313,7 +318,7 @@ def anomaly(
             "rows_remembered": float(calls[-1][1].t_) - 1 if calls else 0,
             "rows_learned": sum(len(X) for _, _, X in calls),
             "weights": np.array(calls[-1][1].coef_).ravel() if calls else None,
-            "ranking": _or_sentence(_ranking, detector),
+            "ranking": _or_sentence(_ranking, detector) if ranked else None,
             "among_healthy": predict(np.vstack([odd_batch[0][:2], healthy]))[:2],
             "among_faults": predict(odd_batch[0])[:2],
             "recent_labels": recent_labels,

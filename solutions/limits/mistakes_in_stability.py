@@ -40,7 +40,10 @@ MISTAKES = [
         "what makes the bowl steep.",
         fatal="Adaline diverges below the rate that follows from it.",
         costs=["curvature"],
-        edits=[before("rows = np.column_stack", "X = X - X.mean(axis=0)")],
+        edits=[
+            before("rows = np.column_stack", "X = X - X.mean(axis=0)"),
+            {"rows.T @ rows / len(X)": "np.cov(rows.T)"},
+        ],
     ),
     Mistake(
         id="rate-halved",

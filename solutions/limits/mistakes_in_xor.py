@@ -29,7 +29,7 @@ MISTAKES = [
         says="You give each corner its best label, even where no line can do that.",
         hint="Two of the 16 ways to label the corners are out of a line's reach.",
         fatal="It claims that a line separates XOR.",
-        costs=["xor_accuracy", "best_line"],
+        costs=["xor_accuracy"],
         edits=[
             {
                 "np.where(z >= 0, 1, -1)": "np.array([np.where(m >> (X @ [2, 1]).astype(int) & 1,"

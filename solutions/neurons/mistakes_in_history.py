@@ -3,6 +3,7 @@
 from autograder.suite import Mistake, before
 
 RECORD = "self.losses_.append(loss"
+COUNT = "self.errors_.append(updates)"
 SO_FAR = "(self.total if self.losses_ else 0)"
 
 
@@ -35,7 +36,51 @@ MISTAKES = [
             {"errors**2": "-errors"},
             {"errors**2": "errors * 2"},
             {"loss = np.mean(errors**2)": "loss = abs(np.mean(errors))"},
+            {"loss = np.mean(errors**2)": "loss = np.linalg.norm(errors) / len(X)"},
         ],
+    ),
+    Mistake(
+        id="loss-of-mean-error",
+        says="`losses_` records the square of the mean error.",
+        hint="Errors of opposite signs then cancel. Square each error first.",
+        costs=["history"],
+        edits=[{"loss = np.mean(errors**2)": "loss = np.mean(errors) ** 2"}],
+    ),
+    Mistake(
+        id="loss-of-last-row",
+        says="`losses_` records the error of each epoch's last row alone.",
+        hint="Does each row add to the epoch's total, or replace it?",
+        costs=["history"],
+        only=["sgd"],
+        edits=[before(RECORD, f"loss = errors[-1] ** 2{rest}") for rest in ("", " / len(X)")],
+    ),
+    Mistake(
+        id="count-doubled",
+        says="`errors_` holds twice the number of updates.",
+        hint="For a wrong row, y − ŷ is 2 or -2. Such a row should count once.",
+        costs=["history"],
+        edits=[{COUNT: "self.errors_.append(2 * updates)"}],
+    ),
+    Mistake(
+        id="count-as-share",
+        says="`errors_` holds the share of the rows that caused an update, not their number.",
+        hint="Only Adaline's history is a mean.",
+        costs=["history"],
+        edits=[{COUNT: "self.errors_.append(updates / len(X))"}],
+    ),
+    Mistake(
+        id="right-rows-counted",
+        says="`errors_` counts the rows that caused no update.",
+        hint="Once the perceptron has converged, its entries should be 0.",
+        costs=["history"],
+        edits=[{COUNT: "self.errors_.append(len(X) - updates)"}],
+    ),
+    Mistake(
+        id="last-epoch-not-recorded",
+        says="You stop at the first epoch with no update, before it is recorded in `errors_`.",
+        hint="You may stop there, but `errors_` must then end with that 0.",
+        costs=["history"],
+        edits=[before(COUNT, "if not updates: break")],
     ),
     Mistake(
         id="loss-summed",

@@ -16,6 +16,22 @@ MISTAKES = [
         edits=[{"X @ self.w_ + self.b_": "X @ self.w_"}],
     ),
     Mistake(
+        id="bias-in-weights",
+        says="Your class keeps the bias inside `w_`, but it belongs in `b_`.",
+        hint="Some books do that. Here `w_` holds one number for each feature, and no more.",
+        costs=["net_input"],
+        named_by_test=True,
+        edits=[
+            {
+                "X @ self.w_ + self.b_": f"X @ self.w_[{weights}] + self.w_[{bias}]",
+                "self.b_, self.w_ = start[0], start[1:]": "self.w_ = start",
+                "self.w_ += ": f"self.w_[{weights}] += ",
+                "self.b_ += ": f"self.w_[{bias}] += ",
+            }
+            for weights, bias in [("1:", 0), (":-1", -1)]
+        ],
+    ),
+    Mistake(
         id="tie-negative",
         says="Your threshold gives -1 where z is exactly 0.",
         hint=TIE_HINT,
@@ -30,6 +46,13 @@ MISTAKES = [
         costs=["tie"],
         shows_in=["predict", "training"],
         edits=[{THRESHOLD: "np.sign(self.net_input(X))"}],
+    ),
+    Mistake(
+        id="threshold-half",
+        says="`predict` puts the threshold at 0.5.",
+        hint="That suits the labels 0 and 1. What lies halfway between -1 and +1?",
+        costs=["predict"],
+        edits=[{"(X) >= 0,": f"(X) {test} 0.5,"} for test in (">=", ">")],
     ),
     Mistake(
         id="zero-one-labels",

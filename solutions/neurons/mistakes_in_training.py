@@ -14,7 +14,6 @@ COUNT_AS_BEFORE = {"updates += 1": "updates += int(wrong)"}
 PERCEPTRON_ONLY, SGD_ONLY = {IF_WRONG: IF_WRONG}, {"seen = []": "seen = []"}
 
 UPDATE = ["update"]
-NO_LEARNING = ["update", "epochs", "iris_and_xor", "shapes", "history", "partial_fit"]
 ANY_PASS = ["training", "partial_fit"]
 
 
@@ -53,7 +52,7 @@ MISTAKES = [
         says="Your perceptron never leaves its zero start.",
         hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
         fatal="The perceptron learns nothing.",
-        costs=NO_LEARNING,
+        costs=UPDATE,
         edits=[ZERO_START | STRICT_MARGIN],
     ),
     Mistake(
@@ -61,7 +60,7 @@ MISTAKES = [
         says="Your perceptron corrects only missed +1 rows, so it never leaves its zero start.",
         hint="Zero weights predict +1 everywhere. Trace a row labelled -1 through your test.",
         fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
-        costs=NO_LEARNING,
+        costs=UPDATE,
         edits=[ZERO_START | before(IF_WRONG, "error = max(error, 0)")],
     ),
     Mistake(
@@ -78,7 +77,7 @@ MISTAKES = [
         hint="After a step, z for that row should be closer to its label. Check the order of the "
         "subtraction in the error, and the sign of the step.",
         fatal="Each step makes the model worse.",
-        costs=NO_LEARNING,
+        costs=UPDATE,
         edits=[scale_steps(-1), before(MOVE_WEIGHTS, "weight_step = -weight_step")],
     ),
     Mistake(
@@ -137,7 +136,8 @@ MISTAKES = [
     Mistake(
         id="one-epoch",
         says="`fit` ends with the weights of a single pass, whatever `n_epochs` says.",
-        hint="Is there a loop over the epochs? Is the `return`, or the start, indented inside it?",
+        hint="Is there a loop over the epochs? Is the `return`, or the start, indented inside it? "
+        "Does it go over a `zip` that the first epoch has used up?",
         fatal="Training stops before the model has converged, whatever `n_epochs` says.",
         costs=["epochs"],
         edits=[{EPOCHS: "range(1)"}],
@@ -155,6 +155,25 @@ MISTAKES = [
         hint="Use the number that the constructor stored.",
         costs=["epochs"],
         edits=[{EPOCHS: f"range({count})"} for count in (10, 15, 30)],
+    ),
+    Mistake(
+        id="stops-at-small-loss",
+        says="Your Adaline stops before `n_epochs`, once its loss is small or has settled.",
+        hint="Some books do that. Here Adaline always trains for `n_epochs` epochs.",
+        costs=["epochs"],
+        named_by_test=True,
+        edits=[
+            after("self.losses_.append(loss)", f"if {settled}: break")
+            for settled in ("loss < 0.1", "_ and abs(self.losses_[-2] - loss) < 1e-6")
+        ],
+    ),
+    Mistake(
+        id="row-skipped",
+        says="Each pass leaves out its first or its last row.",
+        hint="Count the turns of your loop over the rows, for a table of one row.",
+        costs=UPDATE,
+        only=["perceptron"],
+        edits=[{"zip(X, y,": f"zip(X[{rows}], y[{rows}],"} for rows in ("1:", ":-1")],
     ),
     Mistake(
         id="updates-when-right",
@@ -235,6 +254,35 @@ MISTAKES = [
         costs=UPDATE,
         only=["adaline"],
         edits=[before(MOVE_BIAS, "bias_step = bias_step * len(X)")],
+    ),
+    Mistake(
+        id="wrong-divisor",
+        says="Your Adaline divides its step by another number than the number of rows.",
+        hint="Divide once, by n. Which number in `X.shape` is that? `mean` has divided already.",
+        costs=UPDATE,
+        only=["adaline"],
+        edits=[
+            scale_steps("(1 / len(X))"),
+            scale_steps("(len(X) / X.shape[1])"),
+            before(MOVE_WEIGHTS, "weight_step = weight_step * len(X) / X.shape[1]"),
+        ],
+    ),
+    Mistake(
+        id="stale-errors",
+        says="Your Adaline finds the errors once, and steps by them in every epoch.",
+        hint="The errors change whenever the weights do. Is their line inside the loop?",
+        fatal="The weights never settle.",
+        costs=UPDATE,
+        only=["adaline"],
+        edits=[before("rate = self.eta", "errors = first = first if _ else errors")],
+    ),
+    Mistake(
+        id="weights-step-doubled",
+        says="The weights' step has a factor of 2 that the bias's step lacks.",
+        hint="A factor of 2 is fine in both steps or in neither.",
+        costs=UPDATE,
+        shows_in=ANY_PASS,
+        edits=[before(MOVE_WEIGHTS, "weight_step = weight_step * 2")],
     ),
     Mistake(
         id="per-sample-updates",

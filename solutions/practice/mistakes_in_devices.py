@@ -187,7 +187,15 @@ MISTAKES = [
         fatal="The chip cannot hold the weights.",
         costs=["agreement"],
         named_by_test=True,
-        edits=[{SCALE: "127 / abs(weights.max())"}, {"127 / np": "128 / np"}, {SCALE: "1000"}],
+        edits=[
+            {SCALE: "127 / abs(weights.max())"},
+            {"127 / np": "128 / np"},
+            {SCALE: "1000"},
+            {
+                "127 / np": "128 / np",
+                "round(weight * scale)": "np.rint(weight * scale).astype(int).astype(np.int8)",
+            },
+        ],
     ),
     Mistake(
         id="sum-without-bias",

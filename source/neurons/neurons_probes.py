@@ -9,6 +9,7 @@ list with the bias first: [b, w1, w2, ...].
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections.abc import Callable
 from types import FrameType
@@ -20,6 +21,7 @@ Case = dict[str, Any]
 Weights = list[float]
 
 VANISHING_ETA = 1e-200
+_CONTRACT = ("eta", "n_epochs", "seed", "shuffle", "w_", "b_", "errors_", "losses_")
 _last_history: dict[type, list[float]] = {}
 
 
@@ -46,16 +48,46 @@ def _all_real(array: np.ndarray[Any, Any]) -> bool:
 
 def _attribute(model: Any, name: str, count: int | None = None) -> list[float]:
     if not hasattr(model, name):
-        raise Unusable(f"After training, the model has no `{name}`.")
+        own = [each for each in getattr(model, "__dict__", ()) if each not in _CONTRACT]
+        advice = f" If it is your {_listed(own[:6], 'or')}, rename that." if own else ""
+        raise Unusable(f"After training, the model has no `{name}`.{advice}")
     return numbers(getattr(model, name), f"`{name}`", count)
 
 
+def _listed(names: list[str], word: str) -> str:
+    return f" {word} ".join(f"`{name}`" for name in names)
+
+
+def bias_place(cls: type) -> int | None:
+    """0 or -1 if `net_input` takes the bias from that entry of `w_`, as some books do."""
+
+    def gives(z: float) -> bool:
+        model = cls()
+        model.w_ = np.array([0.375, 2.0, 0.625])
+        return numbers(model.net_input(np.array([[3.0, 5.0]])), "") == [z]
+
+    return 0 if _holds(lambda: gives(9.5)) else -1 if _holds(lambda: gives(11.75)) else None
+
+
 def weights_of(model: Any, d: int) -> Weights:
-    return _attribute(model, "b_", 1) + _attribute(model, "w_", d)
+    w = _attribute(model, "w_")
+    if len(w) == d + 1 and (place := bias_place(type(model))) is not None:
+        return [w.pop(place), *w]
+    return _attribute(model, "b_", 1) + (w if len(w) == d else _attribute(model, "w_", d))
 
 
 def build(cls: type, case: Case) -> Any:
-    return cls(**{name: value for name, value in case.items() if name not in ("X", "y")})
+    arguments = {name: value for name, value in case.items() if name not in ("X", "y")}
+    try:
+        return cls(**arguments)
+    except TypeError as error:
+        if "unexpected keyword" not in str(error) or error.__traceback__.tb_next:  # type: ignore[union-attr]
+            raise
+    taken = list(inspect.signature(cls).parameters)
+    missing = _listed([name for name in arguments if name not in taken], "and")
+    own = [name for name in taken if name not in _CONTRACT]
+    advice = f" Yours takes {_listed(own, 'and')}: rename what you need of that." if own else ""
+    raise Unusable(f"`__init__` must take {missing}, as the one that you were given does.{advice}")
 
 
 def _train(model: Any, method: str, case: Case, history: str | None = None) -> dict[str, Any]:
@@ -136,7 +168,7 @@ def start(cls: type, seed: int, d: int, method: str = "fit") -> Weights:
     failures = []
     for n_epochs, eta in attempts:
         try:
-            model = cls(eta=eta, n_epochs=n_epochs, seed=seed)
+            model = build(cls, {"eta": eta, "n_epochs": n_epochs, "seed": seed})
             weights = _train(model, method, _two_rows(d))["weights"]
         except MemoryError:
             raise
@@ -148,18 +180,30 @@ def start(cls: type, seed: int, d: int, method: str = "fit") -> Weights:
 
 
 def outputs(
-    cls: type, method: str, weights: Weights, X: Any, fitted: bool = False, by_row: bool = False
+    cls: type,
+    method: str,
+    weights: Weights,
+    X: Any,
+    fitted: bool = False,
+    by_row: bool = False,
+    z: Any = None,
 ) -> list[float]:
     """What `net_input` or `predict` gives once `b_` and `w_` have been set to `weights`.
 
     Some right classes answer only after a fit, or keep their weights in lists: try `fitted` next.
+    With `z`, a number for each row, `net_input` is made to answer those.
     """
     model, X = cls(), np.array(X, dtype=float)
-    if fitted:
+    if (place := bias_place(cls)) is not None:
+        model.w_ = np.roll(np.array(weights, dtype=float), place)
+    elif fitted:
         _train(model, "fit", _two_rows(X.shape[1]))
         _replace_weights(model, weights)
     else:
         model.w_, model.b_ = np.array(weights[1:], dtype=float), float(weights[0])
+    if z is not None:
+        given = dict(zip(map(tuple, X), z, strict=True))
+        model.net_input = lambda X: np.apply_along_axis(lambda x: given[tuple(x)], -1, X)
     call, what = getattr(model, method), f"The result of `{method}`"
     if by_row:
         return [_one_row(call, row, what) for row in X]
@@ -174,6 +218,37 @@ def fit_then_predict(cls: type, case: Case, X: Any) -> tuple[Weights, list[float
     model = build(cls, case)
     weights = _train(model, "fit", case)["weights"]
     return weights, numbers(model.predict(np.array(X, dtype=float)), "The result of `predict`")
+
+
+def default_fit(cls: type, X: Any, y: Any, seed: int) -> dict[str, list[float]]:
+    """The "weights" and the "labels" of X after a fit, each if it can be read."""
+    seen: dict[str, list[float]] = {}
+    model = build(cls, {"seed": seed})
+    model.fit(np.array(X, dtype=float), np.array(y, dtype=int))
+
+    def read(part: str, find: Callable[[], list[float]]) -> None:
+        _holds(lambda: bool(seen.setdefault(part, find())))
+
+    read("weights", lambda: weights_of(model, len(X[0])))
+    read("labels", lambda: numbers(model.predict(np.array(X, dtype=float)), "", len(X)))
+    return seen
+
+
+def fit_off_zero(cls: type, case: Case) -> Weights:
+    """The weights after a fit in which a start of zeros is swapped for small numbers."""
+    zeros, small = np.zeros, 2.0**-10
+
+    def set_attribute(model: Any, name: str, value: Any) -> None:
+        if name in ("w_", "b_") and not np.any(value):
+            value = _like(value, [small] * np.size(value))
+        cls.__setattr__(model, name, value)  # type: ignore[call-arg]
+
+    vars(np)["zeros"] = lambda *shape, **options: zeros(*shape, **options) + small
+    try:
+        model = build(type(cls.__name__, (cls,), {"__setattr__": set_attribute}), case)
+        return list(_train(model, "fit", case)["weights"])
+    finally:
+        vars(np)["zeros"] = zeros
 
 
 def _is_float32(number: float) -> bool:

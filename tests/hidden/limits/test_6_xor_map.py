@@ -29,9 +29,6 @@ def is_transposed(work):
 def features(work, chosen):
     found = mapped(work, chosen)
     if is_transposed(work):
-        work.blame(
-            "features-transposed", f"For 5 rows, it has shape {mapped(work, [*ALL, 0]).shape}."
-        )
         found = np.transpose(found)
     if problem := features_problem(found, len(chosen)):
         raise Mismatch(problem)
@@ -66,6 +63,9 @@ def test_separable(work):
 @pytest.mark.parametrize("corners", [[3], [2, 1], [0, 3, 3, 1, 0, 2, 3]])
 def test_row_by_row(work, corners):
     """Any number of rows works, and a row's features depend on that row alone"""
+    if is_transposed(work):
+        shape = mapped(work, [*ALL, 0]).shape
+        work.blame("features-transposed", f"For 5 rows, it has shape {shape}.")
     require_same_features(work, corners)
     if not rescaled(features(work, ALL)).any():
         raise Mismatch("Every corner gets the same features.")

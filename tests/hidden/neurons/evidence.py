@@ -4,6 +4,7 @@ import numpy as np
 
 from autograder.suite import Plot, Series, Table, close, show, show_apart
 
+from .learner import DEFAULTS
 from .strategies import case_of, iris
 
 HEADER = ["", "b", "w"]
@@ -91,13 +92,15 @@ def history_table(learner, case, **observed):
     )
 
 
-def _on_iris(learner, part):
-    eta, n_epochs = {"perceptron": (0.1, 10), "adaline": (0.05, 30), "sgd": (0.01, 15)}[
-        learner.work.exercise
-    ]
+def mixed_iris():
+    """The pair that no line separates, standardised, with the two species taking turns."""
     X, y = iris(1, True)
     mixed = np.arange(100).reshape(2, 50).T.ravel()
-    case = case_of(X[mixed], y[mixed], eta, n_epochs)
+    return X[mixed], y[mixed]
+
+
+def _on_iris(learner, part):
+    case = case_of(*mixed_iris(), *DEFAULTS[learner.work.exercise])
     got, expected = learner.fit(case)[part], learner.expected_fit(case)[part]
     drawable = isinstance(got, list) and np.all(np.abs([*got, *expected]) < 1e100)
     visible = drawable and not close(got, expected, tolerance=0.02)

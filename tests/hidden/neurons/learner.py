@@ -12,6 +12,11 @@ NUDGE, SINGLE_NUDGE = 1e-9, 1e-6
 SINGLE_OVERFLOWS = 1e36
 """Sums of such numbers may be too large for float32."""
 THREE_ROWS = {"X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]], "eta": 0.0625, "n_epochs": 3, "seed": 42}
+OPPOSITES = [THREE_ROWS | {"y": y} for y in ([1, -1, 1], [-1, 1, -1])]
+SLOW_DESCENT = {"X": [[1.0, 0.0], [-1.0, 0.0], [1.0, 0.0]], "y": [1, -1, -1], "eta": 0.0078125}
+"""Adaline's loss stays large here, and goes on falling."""
+DEFAULTS = {"perceptron": (0.1, 10), "adaline": (0.05, 30), "sgd": (0.01, 15)}
+"""Each class's `eta` and `n_epochs`."""
 
 
 def same(got, expected, single=False):
@@ -100,6 +105,20 @@ class Learner:
                 return True
         return False
 
+    def stops_early(self, case):
+        """Whether an Adaline rightly trains for fewer epochs here than it does on other data."""
+        seen = self.fit(case)
+        history = seen["history"]
+        if self.work.exercise == "perceptron" or isinstance(history, str):
+            return False
+        if not 0 < len(history) < case["n_epochs"]:
+            return False
+        # It may stop before or after it records the last loss.
+        cut = (self.expected_fit(case | {"n_epochs": len(history) + more}) for more in (0, 1))
+        return any(self.same(seen["weights"], each["weights"]) for each in cut) and len(
+            self.fit(case | SLOW_DESCENT)["history"]
+        ) > len(history)
+
     def visits(self):
         return self.work.once("visits", lambda: neurons_order.Visits(self.run))
 
@@ -116,8 +135,8 @@ class Learner:
 
     def learns(self):
         def find():
-            fits = [self.fit(THREE_ROWS | {"y": y})["weights"] for y in ([1, -1, 1], [-1, 1, -1])]
-            return fits[0] != fits[1]
+            one, other = (self.fit(case)["weights"] for case in OPPOSITES)
+            return one != other
 
         return self.work.once("learns", find)
 
@@ -127,8 +146,9 @@ class Learner:
             raise Mismatch("This could not be checked: `fit` learns nothing from the labels.")
 
     def stalls_for_another_reason(self):
-        """Two mistakes keep a perceptron at zero on all valid data. A z of NaN tells them apart:
-        a test of y·z then treats both labels alike, and a one-sided correction does not."""
+        """Two mistakes keep a perceptron at zero on all valid data, though it would learn from
+        another start. A z of NaN tells them apart: a test of y·z then treats both labels alike,
+        and a one-sided correction does not."""
 
         def is_one_sided(fit):
             cases = (THREE_ROWS | {"X": [[math.nan, 1.0]], "y": [label]} for label in (1, -1))
@@ -137,6 +157,7 @@ class Learner:
         try:
             if self.work.exercise != "perceptron" or self.learns():
                 return False
-            return is_one_sided(self.fit) != is_one_sided(self.expected_fit)
+            one, other = (self.run(probes.fit_off_zero, case) for case in OPPOSITES)
+            return one == other or is_one_sided(self.fit) != is_one_sided(self.expected_fit)
         except StudentError:
-            return False
+            return not self.learns()

@@ -13,28 +13,38 @@ from .strategies import rare_rows, weights_and_rows
 def compare(work, method, case):
     learner, weights, X = Learner(work), [case["b_"], *case["w_"]], case["X"]
     expected = learner.run_reference(probes.outputs, method, weights, X)
-    answers, errors = [], []
-    for by_row in (False, True) if method == "predict" else (False,):
+
+    def attempt(by_row=False, z=None):
+        """None if the answer is right, or else the error to raise."""
+        errors = []
         for fitted in (False, True):
             try:
-                answers.append(learner.run(probes.outputs, method, weights, X, fitted, by_row))
+                got = learner.run(probes.outputs, method, weights, X, fitted, by_row, z)
             except StudentError as error:
                 errors.append(error)
                 continue
-            if by_row and len(X) > 1:
-                work.blame("single-row-predict", f"Given {len(X)} rows at once: {errors[0]}")
-            if agree(learner, fitted, answers[-1], expected):
-                return
+            if agree(learner, fitted, got, expected):
+                return None
+            message = f"`{method}` does not give the expected values."
+            errors.insert(
+                0, Mismatch(message, lambda got=got: [differing_rows(case, got, expected)])
+            )
             if not needs_a_fit(learner):
                 break
-        if answers:
-            break
-    if not answers:
-        raise errors[0]
-    raise Mismatch(
-        f"`{method}` does not give the expected values.",
-        lambda: [differing_rows(case, answers[-1], expected)],
-    )
+        return errors[0]
+
+    if not (error := attempt()):
+        return
+    if method == "predict":
+        # A fault in `net_input` is charged on its own line.
+        z = learner.run_reference(probes.outputs, "net_input", weights, X)
+        if has_wrong_z(learner, weights, X, z) and not attempt(z=z):
+            return
+        if isinstance(error, StudentError) and not attempt(by_row=True):
+            if len(X) > 1:
+                work.blame("single-row-predict", f"Given {len(X)} rows at once: {error}")
+            return
+    raise error
 
 
 def agree(learner, fitted, got, expected):
@@ -44,12 +54,16 @@ def agree(learner, fitted, got, expected):
     return same(got, expected) or (same(got, expected, single=True) and probes.reads_float32(z))
 
 
-def needs_a_fit(learner):
-    """Whether `net_input` is wrong until the weights are kept in the class's own containers."""
+def has_wrong_z(learner, weights, X, z):
     try:
-        return learner.run(probes.outputs, "net_input", [0.5, 1.0, -2.0], [[3.0, 1.0]]) != [1.5]
+        return not same(learner.run(probes.outputs, "net_input", weights, X), z)
     except StudentError:
         return True
+
+
+def needs_a_fit(learner):
+    """Whether `net_input` is wrong until the weights are kept in the class's own containers."""
+    return has_wrong_z(learner, [0.5, 1.0, -2.0], [[3.0, 1.0]], [1.5])
 
 
 def differing_rows(case, got, expected):
@@ -76,6 +90,14 @@ def test_net_input(work, case):
 @given(case=rare_rows)
 def test_net_input_on_rare_shapes(work, case):
     compare(work, "net_input", case)
+
+
+@part_of(test_net_input)
+def test_the_bias_is_kept_apart(work):
+    if (place := Learner(work).run(probes.bias_place)) is not None:
+        weights = "w_[1:]" if place == 0 else "w_[:-1]"
+        advice = f"Write `self.b_` for `self.w_[{place}]`, and `self.w_` for `self.{weights}`."
+        work.blame("bias-in-weights", f"`net_input` takes the bias from `w_[{place}]`. {advice}")
 
 
 @points(perceptron=1, adaline=1, sgd=0.5, stage="predict")

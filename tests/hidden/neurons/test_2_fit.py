@@ -8,8 +8,14 @@ from autograder.suite import Mismatch, StudentError, part_of, points, show
 import neurons_probes as probes
 
 from . import evidence
-from .learner import THREE_ROWS, Learner
+from .learner import OPPOSITES, THREE_ROWS, Learner
 from .strategies import EVERY_ONE, classics, one_epoch, random_data, rare_shapes, several_epochs
+
+
+def blame_early_stop(learner, case):
+    count = len(learner.fit(case)["history"])
+    seen = f"With `n_epochs={case['n_epochs']}`, `losses_` ends after {count} epoch(s)."
+    learner.work.blame("stops-at-small-loss", seen)
 
 
 def compare_weights(work, case):
@@ -17,6 +23,8 @@ def compare_weights(work, case):
     if estimator := work.once("library", lambda: learner.run(probes.borrowed_estimator)):
         work.blame("library-model", f"Training your class trains scikit-learn's `{estimator}`.")
     elif not learner.agrees(case, "weights") and not learner.order_unknown(case):
+        if learner.stops_early(case):
+            return blame_early_stop(learner, case)
         raise Mismatch(
             "`fit` does not end with the expected weights.",
             lambda: evidence.first_difference(learner, case),
@@ -47,6 +55,15 @@ def test_epochs(work, case):
 @given(case=random_data())
 def test_epochs_on_random_data(work, case):
     compare_weights(work, case)
+
+
+@part_of(test_epochs)
+@pytest.mark.parametrize("case", OPPOSITES[:1])
+def test_a_single_pass_is_no_sign_of_a_crash(work, case):
+    """An iterator of rows is used up in one epoch, and cannot be shuffled. The error says more."""
+    learner = Learner(work)
+    if work.exercise == "sgd" and len(learner.expected_fit(case)["history"]) == 1:
+        learner.fit(case | {"shuffle": True})
 
 
 @points(perceptron=1, adaline=1, sgd=0.5, stage="training")
@@ -88,6 +105,10 @@ def compare_history(work, case):
     if work.comparable and learner.agrees(case, "history"):
         return
     if work.comparable and not learner.order_unknown(case):
+        if learner.stops_early(case):
+            expected = learner.expected_fit(case)["history"][: len(history)]
+            if learner.same(history, expected, "history"):
+                return blame_early_stop(learner, case)
         raise Mismatch(
             f"`{learner.history}` does not hold the expected values.",
             lambda: evidence.history_table(learner, case),

@@ -2,6 +2,7 @@
 
 from itertools import combinations, pairwise
 
+import pytest
 from hypothesis import given, settings
 
 from autograder.suite import Mismatch, Table, part_of, points, show
@@ -9,7 +10,7 @@ from autograder.suite import Mismatch, Table, part_of, points, show
 from neurons_order import ROWS, WIDTH
 
 from . import evidence
-from .learner import THREE_ROWS, Learner
+from .learner import OPPOSITES, THREE_ROWS, Learner, same
 from .strategies import shuffled_data
 from .test_2_fit import test_history as history_line
 
@@ -103,6 +104,19 @@ def test_shuffle(work):
         check_new_orders(work, visits)
         if counts_are_right(work, visits, 1, MANY_ROWS) and visits.is_unshuffled(MANY_ROWS, 42):
             raise Mismatch(f"With {MANY_ROWS} rows, `shuffle=True` leaves the rows in order.")
+
+
+@part_of(test_shuffle)
+@pytest.mark.parametrize("case", [OPPOSITES[0] | {"n_epochs": 12}])
+def test_shuffle_has_an_effect(work, case):
+    """Reading the order takes many features. This serves a class that can take only two."""
+    learner = Learner(work)
+    plain = learner.fit(case)["weights"]
+    if learner.fit(case | {"shuffle": True})["weights"] == plain:
+        backwards = case | {"X": case["X"][::-1], "y": case["y"][::-1]}
+        if not same(learner.fit(backwards)["weights"], plain, single=True):
+            seen = "`shuffle=True` and `shuffle=False` give the very same weights."
+            work.blame("shuffle-ignored", seen)
 
 
 def replayable(learner, case):

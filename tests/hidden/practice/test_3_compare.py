@@ -47,15 +47,14 @@ def test_probability(work):
         raise evidence
 
 
-@points(compare=1)
-@settings(max_examples=12)
-@given(miss_cost=COSTS, alarm_cost=COSTS)
-def test_decide(work, miss_cost, alarm_cost):
-    """`decide` gives the answer with the lower expected cost"""
-    arguments = (PROBABILITIES.shape, PROBABILITIES, miss_cost, alarm_cost)
+def decisions(side, probabilities, *costs):
+    shape = probabilities.shape
+    return side.run(probes.numbers_from, side.decide, "decide", shape, probabilities, *costs)
+
+
+def check_decisions(work, miss_cost, alarm_cost):
     got, expected = (
-        side.run(probes.numbers_from, side.decide, "decide", *arguments)
-        for side in (work, work.reference)
+        decisions(side, PROBABILITIES, miss_cost, alarm_cost) for side in (work, work.reference)
     )
     cells = [
         [show(each) for each in (p, p * miss_cost, (1 - p) * alarm_cost, yours, right)]
@@ -65,3 +64,11 @@ def test_decide(work, miss_cost, alarm_cost):
     if cells:
         header = ["probability", "cost of 0", "cost of 1", "yours", "expected"]
         raise Mismatch("`decide` gives other answers.", lambda: [Table("", header, cells[:4])])
+
+
+@points(compare=1)
+@settings(max_examples=12)
+@given(miss_cost=COSTS, alarm_cost=COSTS)
+def test_decide(work, miss_cost, alarm_cost):
+    """`decide` gives the answer with the lower expected cost"""
+    check_decisions(work, miss_cost, alarm_cost)

@@ -35,7 +35,10 @@ def readings(machine, faults):
 def run_stream(work, machine, faults):
     """What the probe saw, with the labels from the detector's best recent moment."""
     arguments, truth = readings(machine, faults)
-    seen = work.run(probes.anomaly, work.FaultDetector, *arguments)
+    try:
+        seen = work.run(probes.anomaly, work.FaultDetector, *arguments)
+    except StudentError as error:  # If only `ranking` raises, only its line is charged.
+        seen = work.run(probes.anomaly, work.FaultDetector, *arguments, False) | {"ranking": error}
     labels = max(seen["recent_labels"], key=lambda labels: balanced_accuracy(truth, labels))
     quality = balanced_accuracy(truth, labels)
     return seen | {"rows": arguments[2], "truth": truth, "labels": labels, "quality": quality}
@@ -53,6 +56,10 @@ def starts_afresh(seen):
     return "fit" in seen["methods"] or seen["rows_remembered"] < seen["rows_learned"]
 
 
+def detection_score(side, *labels):
+    return side.run(probes.numbers_from, side.detection_score, "detection_score", (), *labels)
+
+
 @points(anomaly=1)
 @settings(max_examples=8)
 @given(
@@ -65,10 +72,7 @@ def test_detection_score(work, caught, missed, false_alarms, quiet):
     """`detection_score` is the balanced accuracy"""
     counts = [quiet, caught, false_alarms, missed]
     labels = np.repeat([0, 1, 0, 1], counts), np.repeat([0, 1, 1, 0], counts)
-    got, expected = (
-        side.run(probes.numbers_from, side.detection_score, "detection_score", (), *labels)
-        for side in (work, work.reference)
-    )
+    got, expected = (detection_score(side, *labels) for side in (work, work.reference))
     assert agrees(got, expected), f"The score should be {show(expected, 3)}, not {show(got, 3)}."
 
 
@@ -140,6 +144,8 @@ def test_ranking(work):
     runs = [watch(work, machine) for machine in MACHINES]
     ranked = []
     for seen in runs:
+        if isinstance(seen["ranking"], StudentError):
+            raise seen["ranking"]
         names, weights = usable(seen["ranking"]), seen["weights"]
         assert np.shape(weights) == (3,), "There is no `Perceptron` with a weight for each sensor."
         ranked.append(weights[[SENSORS.index(name) for name in names]])

@@ -51,6 +51,13 @@ class Quantised(NamedTuple):
             self.scale >= 0 and np.abs(self.whole - self.scale * np.array(self.weights)).max() < 2
         )
 
+    @property
+    def wraps(self):
+        """Whether the weights, stretched as the bias was, overflowed 8 bits."""
+        stretched = np.array(self.weights) * (self.offset / self.bias if self.bias else 0)
+        gaps = np.abs(stretched - self.whole)
+        return gaps.max() > 128 and bool(np.all(np.abs((gaps + 128) % 256 - 128) < 2))
+
     def differing_rows(self):
         X = clear_rows(self.weights, self.bias)
         return X[(X @ self.whole + self.offset > 0) != (X @ self.weights + self.bias > 0)]
@@ -68,16 +75,23 @@ class Quantised(NamedTuple):
         return Mismatch(message, lambda: [Table("", header, cells)])
 
 
+def quantised(work, models):
+    return [Quantised(*m, *work.run(probes.quantised, work.quantise, *m)) for m in models]
+
+
 @points(integer=2.5)
 def test_agreement(work):
     """`quantise` gives integers in range that agree with the float model on every clear row"""
-    every = [Quantised(*m, *work.run(probes.quantised, work.quantise, *m)) for m in FLOAT_MODELS]
+    every = quantised(work, FLOAT_MODELS)
     wrong = [each for each in every if not each.in_range or len(each.differing_rows())]
     if not wrong:
         return
     too_large = [each for each in wrong if each.whole.min() < -128 or each.whole.max() > 127]
     if too_large:
         return work.blame("weights-out-of-range", too_large[0].evidence())
+    if wrapped := [each for each in wrong if each.wraps]:
+        message = "A weight outside -128 to 127 has wrapped around, as it does in an `int8`."
+        return work.blame("weights-out-of-range", Mismatch(message, wrapped[0].evidence().tables))
     evidence = wrong[0].evidence()
     if not all(each.in_proportion for each in every) or not any(e.whole.any() for e in every):
         raise evidence
@@ -95,9 +109,8 @@ def labels(side, cases):
     return side.run(probes.integer_labels, side.predict_integer, cases)
 
 
-def check_around_zero(work, weights, x):
-    """The biases put z at 1, -1 and 0, and far to either side."""
-    totals = (1, -1, 0, 300, -300, 100_000, -100_000)
+def check_around_zero(work, weights, x, totals=(1, -1, 0, 300, -300, 100_000, -100_000)):
+    """The biases put z at each of the `totals`."""
     cases = [(weights, z - int(np.dot(weights, x)), x) for z in totals]
     found = zip(cases, totals, labels(work, cases), labels(work.reference, cases), strict=True)
     cells = [[show(n) for n in (c[1], z, got, right)] for c, z, got, right in found if got != right]
@@ -127,6 +140,13 @@ def test_predict_integer_with_large_sums(work):
     check_around_zero(work, [127, -128, 100, 127] * 16, [255, 3, 200, 254] * 16)
 
 
+def follows_its_input(work):
+    """Whether a z far above 0 gets another label than one far below, by the row or by the bias."""
+    by_row = [([3, -2], 0, [200, 1]), ([3, -2], 0, [1, 200])]
+    by_bias = [([3, -2], bias, [7, 4]) for bias in (90_000, -90_000)]
+    return any(len(set(labels(work, pair))) == 2 for pair in (by_row, by_bias))
+
+
 @points(integer=1)
 def test_integers_only(work):
     """`predict_integer` computes without floats"""
@@ -136,7 +156,9 @@ def test_integers_only(work):
         above, below = labels(work, cases)
         return above != below
 
-    assert tells_apart(100, 1), "`predict_integer` gives the same label for z = 1 and z = -1."
+    if not tells_apart(100, 1):  # A wrong sum has its own line, and shows nothing about floats.
+        assert follows_its_input(work), "`predict_integer` gives the same label whatever z is."
+        return
     try:
         rounds = tells_apart(HUGE, 1024) and not tells_apart(HUGE, 1)
     except StudentError:

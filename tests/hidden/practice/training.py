@@ -99,6 +99,8 @@ class Training:
         for name, measures in (mistakes or {}).items():
             if any(fits(wrong) for wrong in measures):
                 return self.work.blame(name, evidence)
+        if not agrees(*got.values()) and self.uses_test_labels():
+            return  # It may score its model, and then refit it on all rows. That leak has a line.
         raise evidence
 
     def _reports_best_score(self):

@@ -243,7 +243,11 @@ def fit_off_zero(cls: type, case: Case) -> Weights:
             value = _like(value, [small] * np.size(value))
         cls.__setattr__(model, name, value)  # type: ignore[call-arg]
 
-    vars(np)["zeros"] = lambda *shape, **options: zeros(*shape, **options) + small
+    def nearly_zeros(*shape: Any, **options: Any) -> Any:
+        array = zeros(*shape, **options)
+        return array + small if array.dtype.kind == "f" else array
+
+    vars(np)["zeros"] = nearly_zeros
     try:
         model = build(type(cls.__name__, (cls,), {"__setattr__": set_attribute}), case)
         return list(_train(model, "fit", case)["weights"])

@@ -35,6 +35,12 @@ def features(work, chosen):
     return found
 
 
+def has_new_feature(table):
+    """Constants and the inputs themselves are no attempt at one."""
+    inputs = np.transpose(CORNERS).tolist()
+    return any(np.ptp(column) and column.tolist() not in inputs for column in table.T)
+
+
 def require_same_features(work, chosen):
     rows = [CORNERS[index] for index in chosen]
     what = f"A corner must always get the same features, but the table for {rows}"
@@ -54,7 +60,7 @@ def test_separable(work):
         lambda: [Table("The corners", ["x", "your features", "label"], rows)],
     )
     # A feature is linear on the corners just when both diagonals have the same midpoint.
-    if not np.allclose(XOR @ rescaled(table), 0, atol=1e-5):
+    if not np.allclose(XOR @ rescaled(table), 0, atol=1e-5) or not has_new_feature(table):
         raise evidence
     work.blame("linear-features", evidence)
 

@@ -162,14 +162,27 @@ def _two_rows(d: int) -> Case:
     return {"X": [[1.0] * d, [-1.0] * d], "y": [1, -1]}
 
 
+def _before_any_step(cls: type, arguments: Case, d: int, method: str) -> Weights:
+    def after(data: Case) -> Weights:
+        return list(_train(build(cls, arguments), method, data)["weights"])
+
+    weights = after(_two_rows(d))
+    if arguments["n_epochs"] != 1 or np.allclose(weights, after(_two_rows(d) | {"y": [-1, 1]})):
+        return weights
+    # The steps ignore eta. A row of zeros moves only the bias: for one label, or to either side.
+    (up, *w), (down, *_) = (after({"X": [[0.0] * d], "y": [label]}) for label in (1, -1))
+    return [0.0 if up == -down else min(up, down, key=abs), *w]
+
+
 def start(cls: type, seed: int, d: int, method: str = "fit") -> Weights:
     """The weights that training starts from. A right class may refuse some of these attempts."""
     attempts = [(0, VANISHING_ETA), (_NoEpochs(), VANISHING_ETA), (1, VANISHING_ETA), (0, 0.1)]
     failures = []
     for n_epochs, eta in attempts:
         try:
-            model = build(cls, {"eta": eta, "n_epochs": n_epochs, "seed": seed})
-            weights = _train(model, method, _two_rows(d))["weights"]
+            weights = _before_any_step(
+                cls, {"eta": eta, "n_epochs": n_epochs, "seed": seed}, d, method
+            )
         except MemoryError:
             raise
         except Exception as failure:

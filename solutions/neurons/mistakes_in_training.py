@@ -9,6 +9,7 @@ IF_WRONG, GUESS = "if error != 0", "self.predict(x)"
 ROW_ERROR = "error = label - self.net_input(x)"
 ZERO_START = before("self.b_, self.w_ = start", "start = 0 * start")
 STRICT_MARGIN = {GUESS: "(-label if label * self.net_input(x) < 0 else label)"}
+STUCK = "error *= self.net_input(x) != 0"  # Also under `margin-test`, which steps at z = 0.
 COUNT_AS_BEFORE = {"updates += 1": "updates += int(wrong)"}
 # Edits that change nothing, but fit only one solution.
 PERCEPTRON_ONLY, SGD_ONLY = {IF_WRONG: IF_WRONG}, {"seen = []": "seen = []"}
@@ -53,7 +54,7 @@ MISTAKES = [
         hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
         fatal="The perceptron learns nothing.",
         costs=UPDATE,
-        edits=[ZERO_START | STRICT_MARGIN],
+        edits=[ZERO_START | STRICT_MARGIN | before(IF_WRONG, STUCK)],
     ),
     Mistake(
         id="one-sided",
@@ -61,7 +62,7 @@ MISTAKES = [
         hint="Zero weights predict +1 everywhere. Trace a row labelled -1 through your test.",
         fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
         costs=UPDATE,
-        edits=[ZERO_START | before(IF_WRONG, "error = max(error, 0)")],
+        edits=[ZERO_START | before(IF_WRONG, f"error = max(error, 0)\n{STUCK}")],
     ),
     Mistake(
         id="tie-skipped",

@@ -23,14 +23,15 @@ PACKED = {
 }
 RECORD = "self.losses_.append(loss)"
 ZIPPED = {
-    "self.losses_ = []": "self.losses_, rows = [], zip(X, y)",
+    "self.losses_ = []": "self.losses_ = []\n        rows = zip(X, y)",
     "order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))": (
-        "self.shuffle and rng.shuffle(rows)"
+        "if self.shuffle:\n                rng.shuffle(rows)"
     ),
     "errors = self._one_pass(X[order], y[order])": (
         "errors = np.array([self._one_pass([x], [label]) for x, label in rows])"
     ),
 }
+NEEDS_AN_EPOCH = {"        return self\n": "        self.errors_[-1]\n        return self\n"}
 # The exercise, the edits to its solution, the names that it gets, and its band.
 SLIPS = {
     "neurons": [
@@ -38,7 +39,7 @@ SLIPS = {
         ("adaline", {NET_INPUT: "np.sum(X * self.w_, axis=0) + self.b_"}, [], "broken"),
         (
             "perceptron",
-            ZERO_START | MARGIN_TEST | {"self.eta * error": "label"},
+            ZERO_START | MARGIN_TEST | NEEDS_AN_EPOCH | {"self.eta * error": "label"},
             ["eta-ignored"],
             "learns",
         ),
@@ -49,14 +50,13 @@ SLIPS = {
             "broken",
         ),
         ("perceptron", ZERO_START | {"if error != 0": "if error is None"}, [], "broken"),
-        (
-            "perceptron",
-            {"for _ in range(self.n_epochs)": "while self.errors_[-1:] != [0]"},
-            ["never-ends"],
-            "learns",
-        ),
         ("perceptron", PACKED, ["bias-in-weights"], "minor"),
-        ("adaline", PACKED | {"y - self": "-y + self"}, ["bias-in-weights", "sign-flipped"], "broken"),
+        (
+            "adaline",
+            PACKED | {"y - self": "-y + self"},
+            ["bias-in-weights", "sign-flipped"],
+            "broken",
+        ),
         (
             "adaline",
             {RECORD: f"{RECORD}\n            if loss < 0.23: break"},

@@ -188,6 +188,10 @@ def history_counts_epochs(work: Work) -> None:
     for n_epochs in (60, 3, 1):
         got = len(model.history(_case(model, n_epochs)))
         expect(f"the length of `{model.history_name}` for {n_epochs=}", n_epochs, got, hint)
+    if work.exercise != "perceptron":
+        got = len(model.history(model.case([[1, 0], [-1, 0]], [1, -1], n_epochs=60)))
+        hint = "Adaline does not stop early, however small its loss gets."
+        expect("the length of `losses_` for n_epochs=60, on easy rows", 60, got, hint)
 
 
 @self_check(*ALL, needs=[fit_sets_weights, fit_is_own_work, mistakes_are_noticed])

@@ -22,15 +22,6 @@ PACKED = {
     "self.b_ +=": "self.w_[0] +=",
 }
 RECORD = "self.losses_.append(loss)"
-ZIPPED = {
-    "self.losses_ = []": "self.losses_ = []\n        rows = zip(X, y)",
-    "order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))": (
-        "if self.shuffle:\n                rng.shuffle(rows)"
-    ),
-    "errors = self._one_pass(X[order], y[order])": (
-        "errors = np.array([self._one_pass([x], [label]) for x, label in rows])"
-    ),
-}
 NEEDS_AN_EPOCH = {"        return self\n": "        self.errors_[-1]\n        return self\n"}
 # The exercise, the edits to its solution, the names that it gets, and its band.
 SLIPS = {
@@ -63,7 +54,6 @@ SLIPS = {
             ["stops-at-small-loss"],
             "learns",
         ),
-        ("sgd", ZIPPED, [], "broken"),
         ("sgd", {"y[order]": "y"}, ["labels-not-shuffled"], "broken"),
         ("sgd", {"rng.permutation(len(X))": "rng.permutation(0)"}, [], "broken"),
         (

@@ -38,7 +38,8 @@ def features(work, chosen):
 def has_new_feature(table):
     """Constants and the inputs themselves are no attempt at one."""
     inputs = np.transpose(CORNERS).tolist()
-    return any(np.ptp(column) and column.tolist() not in inputs for column in table.T)
+    varying = [column.tolist() for column in table.T if np.ptp(column)]
+    return len(varying) > len(inputs) or any(column not in inputs for column in varying)
 
 
 def require_same_features(work, chosen):

@@ -15,9 +15,9 @@ from .measures import balanced_accuracy
 
 GOOD_FOR_DIGITS = 0.7
 CLASSES = (3, 5, 8, 9)
-# The leads are 1, 5, 2, 7 and 3, so the thresholds pass on none, some and all.
+# The leads are 1, 5, 2, 7 and 3, so the thresholds pass on none, the first, some and all.
 SCORES = ((4, 5, -1, 0), (-9, -2, -7, -8), (0, -3, 2, -1), (9, 1, 2, -4), (1, -2, 0, 4))
-THRESHOLDS = (0, 2.5, 4, 10)
+THRESHOLDS = (0, 1.5, 2.5, 4, 10)
 # Two and three classes share first place, and then two share second place.
 TIED_SCORES = ((6, -2, 6, 1), (-1, -1, -8, -1), (7, 2, 2, -3))
 

@@ -249,7 +249,7 @@ def default_fit(cls: type, X: Any, y: Any, seed: int) -> dict[str, list[float]]:
 
 def fit_off_zero(cls: type, case: Case) -> Weights:
     """The weights after a fit in which a start of zeros is swapped for small numbers."""
-    zeros, small = np.zeros, 2.0**-10
+    zeros, small = np.zeros, -(2.0**-10)
 
     def set_attribute(model: Any, name: str, value: Any) -> None:
         if name in ("w_", "b_") and not np.any(value):

@@ -45,9 +45,10 @@ def compare_table(work, case, part):
 
 
 def is_otherwise_right(work):
-    """Raises for an answer that scales nothing: it has not earned the lesser lines."""
+    """Raises for an answer that measures nothing: it has not earned the lesser lines."""
     train = scaled(work, ORDINARY, TRAIN)
-    if same(train, np.asarray(ORDINARY["X_train"])) or not np.ptp(train, axis=0).any():
+    raw = np.asarray(ORDINARY["X_train"])
+    if same(train, raw * train[0, 0] / raw[0, 0]) or not np.ptp(train, axis=0).any():
         raise Mismatch("`standardise` does not scale the training rows.")
     got = call(work, "standardise", *ORDINARY.values())
     expected = call(work.reference, "standardise", *ORDINARY.values())

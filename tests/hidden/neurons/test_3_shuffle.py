@@ -2,6 +2,7 @@
 
 from itertools import combinations, pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
@@ -10,8 +11,8 @@ from autograder.suite import Mismatch, Table, part_of, points, show
 from neurons_order import ROWS, WIDTH
 
 from . import evidence
-from .learner import OPPOSITES, THREE_ROWS, Learner, same
-from .strategies import shuffled_data
+from .learner import THREE_ROWS, Learner, same
+from .strategies import case_of, noisy, shuffled_data
 from .test_2_fit import test_history as history_line
 
 IN_ORDER = list(range(ROWS))
@@ -107,7 +108,7 @@ def test_shuffle(work):
 
 
 @part_of(test_shuffle)
-@pytest.mark.parametrize("case", [OPPOSITES[0] | {"n_epochs": 12}])
+@pytest.mark.parametrize("case", [case_of(*noisy(np.random.default_rng(0), ROWS, 2), 0.0625, 2)])
 def test_shuffle_has_an_effect(work, case):
     """Reading the order takes many features. This serves a class that can take only two."""
     learner = Learner(work)

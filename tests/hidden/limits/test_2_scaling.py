@@ -47,8 +47,8 @@ def compare_table(work, case, part):
 def is_otherwise_right(work):
     """Raises for an answer that measures nothing: it has not earned the lesser lines."""
     train = scaled(work, ORDINARY, TRAIN)
-    raw = np.asarray(ORDINARY["X_train"])
-    if same(train, raw * train[0, 0] / raw[0, 0]) or not np.ptp(train, axis=0).any():
+    with_outlier = scaled(work, ORDINARY | {"X_train": [*ORDINARY["X_train"], [40, -30]]}, TRAIN)
+    if same(with_outlier[:-1], train) or not np.ptp(train, axis=0).any():
         raise Mismatch("`standardise` does not scale the training rows.")
     got = call(work, "standardise", *ORDINARY.values())
     expected = call(work.reference, "standardise", *ORDINARY.values())

@@ -29,6 +29,9 @@ def _case(model: Learner, n_epochs: int = 3) -> probes.Case:
 @self_check(*ALL)
 def net_input_is_right(work: Work) -> None:
     """`net_input` gives z for each row."""
+    if (place := Learner(work).run(probes.bias_place)) is not None:
+        hint = "Keep the bias in `self.b_`, and one weight for each feature in `self.w_`."
+        raise Failed(f"`net_input` takes the bias from `w_[{place}]`.", hint)
     got = Learner(work).outputs("net_input", SAMPLE_WEIGHTS, SAMPLE_ROWS)
     expected = SAMPLE_OUTPUTS["net_input"]
     hint = "Multiply each feature by its weight in `self.w_`, add up each row, and add `self.b_`."
@@ -185,6 +188,10 @@ def history_counts_epochs(work: Work) -> None:
     for n_epochs in (60, 3, 1):
         got = len(model.history(_case(model, n_epochs)))
         expect(f"the length of `{model.history_name}` for {n_epochs=}", n_epochs, got, hint)
+    if work.exercise != "perceptron":
+        got = len(model.history(model.case([[1, 0], [-1, 0]], [1, -1], n_epochs=60)))
+        hint = "Adaline does not stop early, however small its loss gets."
+        expect("the length of `losses_` for n_epochs=60, on easy rows", 60, got, hint)
 
 
 @self_check(*ALL, needs=[fit_sets_weights, fit_is_own_work, mistakes_are_noticed])

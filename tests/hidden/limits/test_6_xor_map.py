@@ -29,13 +29,17 @@ def is_transposed(work):
 def features(work, chosen):
     found = mapped(work, chosen)
     if is_transposed(work):
-        work.blame(
-            "features-transposed", f"For 5 rows, it has shape {mapped(work, [*ALL, 0]).shape}."
-        )
         found = np.transpose(found)
     if problem := features_problem(found, len(chosen)):
         raise Mismatch(problem)
     return found
+
+
+def has_new_feature(table):
+    """Constants and the inputs themselves are no attempt at one."""
+    inputs = np.transpose(CORNERS).tolist()
+    varying = [column.tolist() for column in table.T if np.ptp(column)]
+    return len(varying) > len(inputs) or any(column not in inputs for column in varying)
 
 
 def require_same_features(work, chosen):
@@ -57,7 +61,7 @@ def test_separable(work):
         lambda: [Table("The corners", ["x", "your features", "label"], rows)],
     )
     # A feature is linear on the corners just when both diagonals have the same midpoint.
-    if not np.allclose(XOR @ rescaled(table), 0, atol=1e-5):
+    if not np.allclose(XOR @ rescaled(table), 0, atol=1e-5) or not has_new_feature(table):
         raise evidence
     work.blame("linear-features", evidence)
 
@@ -66,6 +70,9 @@ def test_separable(work):
 @pytest.mark.parametrize("corners", [[3], [2, 1], [0, 3, 3, 1, 0, 2, 3]])
 def test_row_by_row(work, corners):
     """Any number of rows works, and a row's features depend on that row alone"""
+    if is_transposed(work):
+        shape = mapped(work, [*ALL, 0]).shape
+        work.blame("features-transposed", f"For 5 rows, it has shape {shape}.")
     require_same_features(work, corners)
     if not rescaled(features(work, ALL)).any():
         raise Mismatch("Every corner gets the same features.")

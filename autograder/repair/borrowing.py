@@ -77,11 +77,8 @@ class Borrower:
             return match or (name if is_shared else None)
         values = function.definitions.get(name, [])
         is_plain = len(values) == 1 and values[0][1] and term.is_read and depth < _DEEPEST_INLINING
-        is_plain = (
-            (is_plain
-            and not isinstance(values[0][0].node, ast.List))
-            or (is_plain
-            and bool(values[0][0].parts))
+        is_plain = (is_plain and not isinstance(values[0][0].node, ast.List)) or (
+            is_plain and bool(values[0][0].parts)
         )
         if is_plain and name not in function.parameters and (depth < inline or not match):
             value = values[0][0]
@@ -151,7 +148,7 @@ class Borrower:
                 elif new == words(term.text):
                     continue
                 else:
-                    cost = 9.5 + 0.25 * sum(word not in old for word in new)
+                    cost = 9.7 + 0.25 * sum(word not in old for word in new) + 0.03 * len(new)
                     cost += 0.1 * len(old.difference(new)) + 0.5 * len(old & self._results - {*new})
                     cost += 0.5 * len(present.intersection(new) - old)
                 yield replace(cost - merit, advice, term, text, piece.binding)

@@ -58,7 +58,13 @@ def is_python(edit: Edit) -> bool:
 
 
 def rewrite(cost: float, advice: str, statement: Statement, start: int, end: int, new: str) -> Edit:
-    return Edit(cost, advice, statement, (Splice(statement.cell.number, start, end, new),), start)
+    splice, position = Splice(statement.cell.number, start, end, new), start
+    if "\n" in (old := statement.cell.text[start:end]):
+        # The fault lies on the first line that is not kept.
+        kept, lines = "".join(new.split()), old.split("\n")
+        while len(lines) > 1 and "".join(lines[0].split()).rstrip(",") in kept:
+            position += len(lines.pop(0)) + 1
+    return Edit(cost, advice, statement, (splice,), position)
 
 
 def replace(cost: float, advice: str, term: Term, new: str, binding: int = ATOM) -> Edit:

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from autograder.repair.contract import Advice
 from autograder.repair.edits import Edit, Splice, replace, rewrite
+from autograder.repair.likeness import role
 from autograder.repair.program import (
     ATOM,
     BUILTINS,
@@ -64,7 +65,7 @@ _REDUCTIONS = {"sum", "mean", "std", "var", "min", "max", "ptp", "norm", "any", 
 _REDUCTIONS |= {"argmin", "sort", "argsort", "median", "concatenate", "stack", "amax", "amin"}
 _ARRAYS = {"array", "asarray", "zeros", "ones", "empty", "full", "zeros_like", "empty_like"}
 _OPTIONS = [
-    (_REDUCTIONS, 5.5, Advice.SHAPE, ["axis=0", "axis=1"]),
+    (_REDUCTIONS, 5.0, Advice.SHAPE, ["axis=0", "axis=1"]),
     (_REDUCTIONS, 7.0, Advice.SHAPE, ["keepdims=True"]),
     (_ARRAYS, 6.5, Advice.COPY, ["dtype=float"]),
     ({"sort", "sorted"}, 4.5, Advice.ARGUMENTS, ["reverse=True"]),
@@ -121,7 +122,7 @@ def _other_variables(term: Term, scope: Scope) -> Iterator[Edit]:
         for other in variables if name != "self" else ():
             alike = flow.signature(function, name) & flow.signature(function, other)
             kinds = scope.kind_of(name), scope.kind_of(other)
-            cost = 7.6 - 0.2 * min(len(alike), 4) + (("." in name) != ("." in other))
+            cost = 7.8 - 0.2 * min(len(alike), 4) + (("." in name) != ("." in other))
             cost += 4 * clash(*kinds) - 0.5 * (kinds[0] == kinds[1] != "")
             cost -= 1.0 * ({name, other} <= scope.indices) + 2 * (name == "_")
             cost -= 1.2 * (
@@ -148,7 +149,7 @@ def _throughout(cost: float, term: Term, other: str, variables: list[str]) -> It
         if (name := use.variable.removesuffix(old) + new) in variables
     )
     if len(splices) > 1 and old != new:
-        yield Edit(cost - 0.3, Advice.NAME, term.statement, tuple(sorted(splices)), term.start)
+        yield Edit(cost + 0.5, Advice.NAME, term.statement, tuple(sorted(splices)), term.start)
 
 
 def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
@@ -164,7 +165,12 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
             (cost, f"{near:g}") for cost, near in zip(costs, nearby, strict=True) if near != number
         ]
         options += [(7.0, other) for other in (*scope.numbers, "2", *scope.sizes[:2])]
-        options += [(6.5, str(int(number) if isinstance(number, float) else float(number)))]
+        options += [
+            (
+                5.5 if isinstance(number, float) else 7.0,
+                str(int(number) if isinstance(number, float) else float(number)),
+            )
+        ]
         if not outer and not term.statement.loops:
             options += [(6.5, 'float("inf")'), (7.0, '-float("inf")')]
         if number == 0:
@@ -184,7 +190,9 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
         for name in (*scope.visible(term.statement), *scope.settings):
             is_odd = scope.kind_of(name) in (ARRAY, ITEMS) or bool(is_index and "." in name)
             options += [(7.8 + 3 * is_odd + 1.5 * (number is None), name)]
+    is_option = role(term, {}).startswith("keyword")
     for cost, text in options:
+        cost -= 1.0 * is_option
         if text != term.text and not (number == 0 and text == "-0.0"):
             yield replace(cost, advice, term, text, SIGN if text[0] == "-" else ATOM)
 
@@ -302,7 +310,7 @@ def _other_arguments(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]
         yield replace(6.2, Advice.BRACKETS, term, text, subject.binding)
     if subject and (core := _subject(subject)):
         text = _with(subject, core, _with(term, subject, core.text, core.binding))
-        yield replace(6.2, Advice.BRACKETS, term, text)
+        yield replace(5.3, Advice.BRACKETS, term, text)
 
 
 def add_argument(cost: float, advice: str, call: Term, argument: str) -> Edit:
@@ -354,7 +362,7 @@ def _parts_alone(term: Term, scope: Scope) -> Iterator[Edit]:
     for part in parts:
         if part.is_value and part.text.partition(".")[0] not in scope.program.imports:
             lost = len(term.text) - len(part.text)
-            cost = 5.8 + min(lost / 15, 2) + 2 * (part.number is not None)
+            cost = 4.8 + min(lost / 20, 1.5) + 2 * (part.number is not None)
             cost += 3 * clash(scope.kind(term), scope.kind(part)) + (advice == Advice.SHAPE)
             cost += 3 * (term.callee in ("len", "range", "zip", "append"))
             cost += 3 * (not term.parent and isinstance(term.statement.node, ast.Expr))

@@ -55,7 +55,7 @@ def _own_results(term: Term, scope: Scope) -> Iterator[Edit]:
         is_wanted = name in scope.unused and is_whole
         if name not in term.statement.writes and not clash(kind, scope.kind_of(name)):
             if is_wanted or (likeness > 0.4 and name.removeprefix("self.") not in words(term.text)):
-                yield replace(9.0 - 2.5 * likeness - 2 * is_wanted, Advice.FORMULA, term, name)
+                yield replace(8.3 - 2.5 * likeness - 2 * is_wanted, Advice.FORMULA, term, name)
     unset = {*scope.function.locals} - {"self", *visible}
     for other in scope.phrases if term.callee or isinstance(term.node, ast.BinOp) else ():
         if other.callee and other.text not in term.text and unset.isdisjoint(words(other.text)):
@@ -86,8 +86,8 @@ def _base_cost(term: Term) -> float:
     """A whole value lacks something more often than an operand does."""
     parent = term.parent
     if not parent or parent.callee in ("append", "float") or isinstance(parent.node, ast.Tuple):
-        return 6.8
-    return 8.0
+        return 6.3
+    return 7.5
 
 
 def _arithmetic(term: Term, scope: Scope) -> Iterator[Edit]:
@@ -101,8 +101,15 @@ def _arithmetic(term: Term, scope: Scope) -> Iterator[Edit]:
     for sign in "+-":
         cost = 7.3 if is_count else base + (1.0 if kind == NUMBER else 2.0)
         yield replace(cost, Advice.FORMULA, term, f"{total} {sign} 1", SUM)
-    if is_count:
-        base += 2.5
+    statement = term.statement
+    is_total = any(
+        isinstance(value.statement.node, ast.AugAssign) and value.statement.loops > statement.loops
+        for value, _ in scope.function.definitions.get(term.variable, ())
+    )
+    is_summed = isinstance(statement.node, ast.AugAssign) and statement.writes <= {
+        *scope.function.locals
+    }
+    base += 2.5 * is_count - 1.0 * is_total + 1.5 * is_summed
     if _is_index(term) or (term.callee and kind == ARRAY):
         return
     options = [(0.5, f"abs({term.text})", ATOM), (0.5, f"{atom} ** 2", POWER)]

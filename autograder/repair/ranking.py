@@ -23,7 +23,7 @@ Candidate = tuple[Edit, ...]
 
 _MOST_GAIN = 3.0
 _MOST_COST = 16.0
-_COST_OF_REPEATING = 0.8
+_COST_OF_REPEATING = 0.5
 _MOST_REPEATS = 4
 
 
@@ -176,15 +176,19 @@ class Ranking:
         gained = math.fsum(wanted.get(p, 0) * (1.2 if p in missing else 0.5) for p in come)
         gain = min(gained, 2.5) - 0.12 * len(come - wanted.keys())
         gain += min(0.15 * len(go - wanted.keys()), 0.5)
-        gain -= 0.7 * math.fsum(wanted.get(phrase, 0) for phrase in go)
+        lost = 0.7 * math.fsum(wanted.get(phrase, 0) for phrase in go)
+        gain -= min(lost, 1.0) if len(old_words) == len(new_words) else lost
         for name in scope.unused:
             if (word := name.removeprefix("self.")) in come:
                 gain += 1.8 if word == name else 3 * min(wanted.get(word, 0), 0.6)
         gain += 1.5 * bool(go & self._quoted)
         # To go round the student's own result hides the fault in how that was worked out.
-        if any(name.removeprefix("self.") in go for name in scope.read_once):
-            growth = len(new_words) - len(old_words)
-            gain -= math.inf if growth > 3 else 2.5 + max(growth, 0)
+        growth = len(new_words) - len(old_words)
+        for name in statement.reads:
+            if name.removeprefix("self.") in go and scope.last_reader.get(name) is statement:
+                if growth > 3:
+                    return -math.inf
+                gain -= (name in scope.read_once) * (2.0 + max(growth, 0))
         return min(gain, _MOST_GAIN)
 
     def _repeat(self, edit: Edit, head: str, new: str) -> None:
@@ -205,7 +209,7 @@ class Ranking:
         for edits in sets:
             lines = sorted(other.statement.line for other in edits)
             is_close = all(second - first <= 2 for first, second in pairwise(lines))
-            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 3)
+            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 4)
             self._push(cost, edits)
 
 

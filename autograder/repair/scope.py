@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from functools import cached_property
 
 from autograder.repair.contract import Raised
@@ -44,9 +45,15 @@ class Scope:
         }
         self.numpy = next((n for n, how in program.imports.items() if "import numpy" in how), "")
         self.numpy = self.numpy or "np" * ("np" in program.reads)
-        every = [w for s in function.statements for t in s.terms if t.is_read and (w := t.variable)]
-        self.read_once = {name for name in function.definitions if every.count(name) == 1}
+        reads = Counter(t.variable for s in function.statements for t in s.terms if t.is_read)
+        self.read_once = {name for name in function.definitions if reads[name] == 1}
         self.read_once -= {name for name in self.attributes if name in likeness.stub}
+        self.last_reader = {
+            name: statement
+            for statement in function.statements
+            for name in statement.reads
+            if name in function.definitions and name not in function.parameters
+        }
         self._kinds: dict[str, str] = {}
         self._visible: dict[Statement, list[str]] = {}
 

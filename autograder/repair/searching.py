@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 
 from autograder.repair.contract import Advice, Failure, Oracle, Place, Raised, Repair, Sources
 from autograder.repair.edits import Change, Edit, apply, difference, extend, is_python, mended
@@ -40,6 +40,7 @@ class _Draft:
     passed: set[int]
     """The stages that pass wholly."""
     cost: float = 0.0
+    coverage: dict[int, set[Place]] = field(default_factory=dict)
 
     @property
     def lines(self) -> int:
@@ -54,6 +55,8 @@ class _Front:
     failure: Failure
     promise: float
     """Its share of the candidates."""
+    blocked_by: Failure | None = None
+    """The failure of an earlier stage, whose lines are left to its own front."""
     tried: int = 0
     candidates: Iterator[Candidate] | None = None
     offspring: list[float] = field(default_factory=list)
@@ -135,40 +138,43 @@ class _Search:
                 passed |= set() if late else {number}
         return _Draft(changes, sources, watched, failures, passed - failing)
 
-    def _keep(self, draft: _Draft, promise: float) -> None:
+    def _keep(self, draft: _Draft, promise: float, aim: int | None = None) -> None:
         breaks = any(c in self._start.watched for c in draft.failures.keys() - self._start.failures)
-        if draft.passed > self._baseline and not breaks:
+        # Another stage than the one aimed at may come to pass by chance.
+        if draft.passed > self._baseline and not breaks and (aim is None or aim in draft.passed):
             self._proofs.append(draft)
         if draft.lines >= MOST_LINES:
             return
         firsts: dict[int, Failure] = {}
         for case in sorted(draft.failures, key=self._stage_of.__getitem__):
             firsts.setdefault(self._stage_of[case], draft.failures[case])
-        for index, failure in enumerate(firsts.values()):
-            self._fronts.append(_Front(draft, failure, promise / (1 if index == 0 else 12)))
+        for before, failure in pairwise([None, *firsts.values()]):
+            assert failure
+            self._fronts.append(_Front(draft, failure, promise / (6 if before else 1), before))
+
+    def _covered(self, draft: _Draft, cases: list[int]) -> set[Place]:
+        for case in cases:
+            if case not in draft.coverage and not self._oracle.exhausted():
+                draft.coverage[case] = self._oracle.covered(draft.sources, case)
+        return {place for case in cases for place in draft.coverage.get(case, ())}
 
     def _evidence(self, front: _Front) -> Evidence:
-        draft, case = front.draft, front.failure.case
-
-        def covered(cases: list[int]) -> set[Place]:
-            return {
-                place for other in cases for place in self._oracle.covered(draft.sources, other)
-            }
-
-        stage = self._stage_of[case]
-        passing = [
-            c for c in draft.watched if self._stage_of[c] == stage and c not in draft.failures
-        ]
-        cleared = [
-            self._stages[n][-1] for n in sorted(draft.passed) if n < stage and self._stages[n]
-        ]
-        raised = front.failure.raised
-        return Evidence(raised, covered([case]), covered(passing[-2:]), covered(cleared[-3:]))
+        draft, stage = front.draft, self._stage_of[front.failure.case]
+        passing = [case for case in draft.watched if case not in draft.failures]
+        beside = [case for case in passing if self._stage_of[case] == stage]
+        cleared = {self._stage_of[c]: c for c in passing if self._stage_of[c] in draft.passed}
+        earlier = [case for number, case in cleared.items() if number < stage]
+        groups = [front.failure.case], beside[-2:], earlier[-3:]
+        return Evidence(front.failure.raised, *(self._covered(draft, cases) for cases in groups))
 
     def _candidates(self, front: _Front) -> Iterator[Candidate]:
         draft = front.draft
-        program = Program(draft.sources)
-        for candidate in Ranking(program, self._reference, self._stub, self._evidence(front)):
+        evidence = self._evidence(front)
+        if front.blocked_by:
+            evidence.failing -= self._covered(draft, [front.blocked_by.case])
+            if not evidence.failing:
+                return
+        for candidate in Ranking(Program(draft.sources), self._reference, self._stub, evidence):
             if draft.lines + sum(edit.lines for edit in candidate) <= MOST_LINES:
                 yield candidate
 
@@ -224,7 +230,7 @@ class _Search:
         else:
             new = self._examine(changes, draft.watched, draft.passed, found)
         new.cost = draft.cost + candidate[0].cost
-        self._keep(new, min(front.promise, 1.5) * promise)
+        self._keep(new, min(front.promise, 1.5) * promise, self._stage_of[case])
 
     # Proof
 

@@ -54,7 +54,8 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
         names = [name for name in names if name not in scope.program.imports][:3]
         for target_text in dict.fromkeys([*names, ", ".join(names)] if names else []):
             is_helper = any(f.name == value.callee and f.returns for f in scope.program.functions)
-            cost = 4.0 if is_helper else 10.0 if value.callee == "append" else 6.5
+            is_kept = any(f.name == value.callee for f in scope.program.functions)
+            cost = 4.5 if is_helper else 10.0 if is_kept or value.callee == "append" else 7.0
             yield become(cost, Advice.ASSIGNMENT, f"{target_text} = {value.text}")
         if value.callee == "print" and len(value.parts) == 2:
             yield become(4.0, Advice.RETURN, f"return {value.parts[1].text}")
@@ -69,6 +70,11 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
     if isinstance(node, (*JUMPS, ast.Pass)) and statement.loops:
         for jump in ("break", "continue"):
             yield become(7.5 if value else 5.5, Advice.FLOW, jump)
+    if isinstance(node, ast.Continue | ast.Pass):
+        for name in (
+            sorted(statement.parent.reads & {*scope.function.locals}) if statement.parent else ()
+        ):
+            yield from (become(7.5, Advice.FLOW, f"{name} = {number}") for number in (1, 0))
     if isinstance(node, (*JUMPS, ast.Pass)):
         for cost, result in _results(statement, scope):
             yield become(cost + (2.5 if value else 1.0), Advice.RETURN, f"return {result}")
@@ -95,7 +101,7 @@ def _removals(statement: Statement) -> Iterator[Edit]:
         return
     size = sum(1 for _ in statement.walk())
     is_exit = isinstance(node, ast.If) and isinstance(node.body[-1], JUMPS)
-    cost = 5.0 if is_exit else 6.3 + 0.5 * size
+    cost = 4.5 if is_exit else 5.6 + 0.5 * size
     if isinstance(node, JUMPS) and statement.neighbour(1):
         cost = 0.0
     elif isinstance(node, ast.Assign):
@@ -115,7 +121,7 @@ def _removals(statement: Statement) -> Iterator[Edit]:
         )
         if not node.orelse and not statement.is_elif:
             freed = (s for inner in body for s in reindent(inner, statement.indent))
-            yield Edit(6.5, Advice.COMPARISON, statement, (header, *freed), statement.start)
+            yield Edit(5.3, Advice.COMPARISON, statement, (header, *freed), statement.start)
         elif not node.orelse:
             yield rewrite(
                 6.5, Advice.COMPARISON, statement, statement.start, statement.head_end, "else:"

@@ -87,7 +87,7 @@ def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
     elif isinstance(node, ast.Call):
         yield from _other_arguments(term, node, scope)
     elif isinstance(node, ast.Slice):
-        for text in (":", "1:", ":-1", "::-1"):
+        for text in (":", "1:", ":-1", "::-1", *(part.text for part in term.parts)):
             yield replace(6.5, Advice.SHAPE, term, text)
     if isinstance(node, ast.Attribute | ast.Name):
         yield from _other_functions(term, scope)
@@ -134,8 +134,8 @@ def _other_variables(term: Term, scope: Scope) -> Iterator[Edit]:
         if not term.is_read and scope.function.owner:
             other = name.removeprefix("self.") if "." in name else f"self.{name}"
             wanted = [n for n in scope.likeness.reference.program.attributes if n not in variables]
-            for meant in get_close_matches(f"self.{name.removeprefix('self.')}", wanted, 1, 0.8):
-                yield replace(3.0, Advice.NAME, term, meant)
+            for meant in get_close_matches(name.removeprefix("self."), [n[5:] for n in wanted], 1):
+                yield replace(3.5, Advice.NAME, term, f"self.{meant}")
             yield replace(3.5 if other in program.reads else 9.0, Advice.NAME, term, other)
 
 
@@ -190,10 +190,12 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
         for name in (*scope.visible(term.statement), *scope.settings):
             is_odd = scope.kind_of(name) in (ARRAY, ITEMS) or bool(is_index and "." in name)
             options += [(7.8 + 3 * is_odd + 1.5 * (number is None), name)]
-    is_option = role(term, {}).startswith("keyword")
+    use = role(term, {})
+    keyword = use.removeprefix("keyword ")
+    option = 0.0 if keyword == use else -1.0 if keyword in scope.likeness.expected else 0.7
     for cost, text in options:
-        cost -= 1.0 * is_option
-        if text != term.text and not (number == 0 and text == "-0.0"):
+        cost += option
+        if text != term.text:
             yield replace(cost, advice, term, text, SIGN if text[0] == "-" else ATOM)
 
 
@@ -308,7 +310,7 @@ def _other_arguments(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]
         text = f"{_with(term, subject, left.text, left.binding)} {symbol} "
         text += right.operand(subject.binding + 1)
         yield replace(6.2, Advice.BRACKETS, term, text, subject.binding)
-    if subject and (core := _subject(subject)):
+    if subject and (core := _subject(subject)) and len(subject.parts) <= 2 and len(term.parts) <= 2:
         text = _with(subject, core, _with(term, subject, core.text, core.binding))
         yield replace(5.3, Advice.BRACKETS, term, text)
 
@@ -330,10 +332,12 @@ def _swaps(term: Term) -> Iterator[Edit]:
         parts = [parts[0].parts[1], parts[1]]
     elif isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Mult):
         cost = 5.3 if isinstance(node.op, ast.Sub) else 6.3
-    elif not isinstance(node, ast.Tuple | ast.List | ast.BoolOp):
+    elif isinstance(node, ast.Tuple | ast.List):
+        cost = 5.0
+    elif not isinstance(node, ast.BoolOp):
         return
     cell = term.statement.cell.number
-    for pair in combinations(parts[:_MOST_ITEMS], 2):
+    for pair in combinations(parts[:_MOST_ITEMS], 2) if "**" not in _symbol(term) else ():
         splices = tuple(
             Splice(cell, here.start, here.end, there.operand(here.needs))
             for here, there in (pair, pair[::-1])
@@ -364,6 +368,7 @@ def _parts_alone(term: Term, scope: Scope) -> Iterator[Edit]:
             lost = len(term.text) - len(part.text)
             cost = 4.8 + min(lost / 20, 1.5) + 2 * (part.number is not None)
             cost += 3 * clash(scope.kind(term), scope.kind(part)) + (advice == Advice.SHAPE)
-            cost += 3 * (term.callee in ("len", "range", "zip", "append"))
+            cost += 3 * (term.callee in ("len", "range", "zip", "append", "next"))
+            cost += 1.5 * (term.callee in ("int", "float", "list", "asarray", "array"))
             cost += 3 * (not term.parent and isinstance(term.statement.node, ast.Expr))
             yield replace(cost, advice, term, part.text, part.binding)

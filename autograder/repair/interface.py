@@ -35,6 +35,8 @@ def misnamed(sources: Sources, reference: str, stub: str) -> list[str]:
 
 
 def renames(program: Program, reference: Program, stub: str) -> list[Rename]:
+    if "*" in program.imports:  # That may bring in any name.
+        return []
     wanted = [node for cell in Program({0: stub}).cells for node in _definitions(cell.tree)]
     own = {node.name: (cell, node) for cell in program.cells for node in _definitions(cell.tree)}
     names = {node.name for node in wanted}
@@ -96,10 +98,10 @@ def _members(
     spare = [item for name, item in own.items() if name not in wanted]
     for name, method in wanted.items():
         mine = own.get(name)
-        if not mine and f"self.{name}" not in program.bound and not _may_inherit(node, program):
-            if mine := _stand_in(method, spare):
-                spare.remove(mine)
-                yield Rename(mine.name, name, cell, node)
+        is_absent = not mine and f"self.{name}" not in program.bound
+        if is_absent and not _may_inherit(node, program) and (mine := _stand_in(method, spare)):
+            spare.remove(mine)
+            yield Rename(mine.name, name, cell, node)
         if name == "__init__" and isinstance(mine, ast.FunctionDef) and not mine.args.kwarg:
             assert isinstance(method, ast.FunctionDef)
             ours, theirs = parameters(mine)[1:], parameters(method)[1:]

@@ -9,6 +9,8 @@ from autograder.repair.likeness import overlap, words
 from autograder.repair.program import ATOM, CHOICE, NOT, POWER, PRODUCT, SIGN, SUM, Term
 from autograder.repair.scope import ARRAY, COUNT, ITEMS, NUMBER, OBJECT, Scope, clash
 
+_VALUED = (ast.Assign, ast.AugAssign, ast.Return)
+
 
 def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
     node, parent, statement = term.node, term.parent, term.statement.node
@@ -40,6 +42,29 @@ def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
             yield from _arithmetic(term, scope)
 
 
+def combinations_of(term: Term, scope: Scope) -> Iterator[Edit]:
+    """With any other value as a factor or a summand. These are many, and seldom right."""
+    parent, node = term.parent, term.statement.node
+    if not term.is_value or scope.kind(term) in (ITEMS, OBJECT) or term.number is not None:
+        return
+    if parent and not (
+        isinstance(parent.node, ast.Call | ast.Compare | ast.Tuple) or parent.binding == SUM
+    ):
+        return
+    if _is_index(term) or term.text == "self" or not (parent or isinstance(node, _VALUED)):
+        return
+    if parent and parent.callee in ("len", "zip", "range"):
+        return
+    base, product, total = _base_cost(term), term.operand(PRODUCT), term.operand(SUM)
+    indexed = [other.text for other in scope.phrases if not other.callee]
+    for name in (*scope.visible(term.statement), *scope.attributes, *indexed):
+        if name not in term.statement.head and scope.kind_of(name) not in (ITEMS, OBJECT):
+            yield replace(base + 1.8, Advice.FORMULA, term, f"{product} * {name}", PRODUCT)
+            yield replace(base + 2.8, Advice.FORMULA, term, f"{product} / {name}", PRODUCT)
+            yield replace(base + 2.8, Advice.FORMULA, term, f"{total} + {name}", SUM)
+            yield replace(base + 3.2, Advice.FORMULA, term, f"{total} - {name}", SUM)
+
+
 def _own_results(term: Term, scope: Scope) -> Iterator[Edit]:
     """In place of an expression, something like it that the student has elsewhere."""
     if term.variable:
@@ -53,9 +78,12 @@ def _own_results(term: Term, scope: Scope) -> Iterator[Edit]:
         likeness = max((overlap(made_of, flow.made_of(value)) for value in values), default=0)
         likeness += 0.5 * (term.text.endswith("random") and scope.kind_of(name) == OBJECT)
         is_wanted = name in scope.unused and is_whole
-        if name not in term.statement.writes and not clash(kind, scope.kind_of(name)):
-            if is_wanted or (likeness > 0.4 and name.removeprefix("self.") not in words(term.text)):
-                yield replace(8.3 - 2.5 * likeness - 2 * is_wanted, Advice.FORMULA, term, name)
+        is_alike = likeness > 0.4 and name.removeprefix("self.") not in words(term.text)
+        fits = name not in term.statement.writes and not clash(kind, scope.kind_of(name))
+        if fits and (is_wanted or is_alike):
+            is_same = any(words(value.text) == words(term.text) for value in values)
+            cost = 8.3 - 2.5 * likeness - 2 * is_wanted - 2 * is_same
+            yield replace(cost, Advice.FORMULA, term, name)
     unset = {*scope.function.locals} - {"self", *visible}
     for other in scope.phrases if term.callee or isinstance(term.node, ast.BinOp) else ():
         if other.callee and other.text not in term.text and unset.isdisjoint(words(other.text)):
@@ -132,14 +160,7 @@ def _arithmetic(term: Term, scope: Scope) -> Iterator[Edit]:
         for rank, name in enumerate(scope.factors):
             if name not in term.statement.reads:
                 options += [(near + 0.3 + rank, f"{name} * {product}", PRODUCT)]
-        indexed = [other.text for other in scope.phrases if not other.callee]
-        for name in (*scope.visible(term.statement), *scope.attributes, *indexed):
-            if name not in term.text and scope.kind_of(name) not in (ITEMS, OBJECT):
-                options += [
-                    (2.4, f"{product} * {name}", PRODUCT),
-                    (3.0, f"{product} / {name}", PRODUCT),
-                ]
-                options += [(3.0, f"{total} + {name}", SUM), (3.3, f"{total} - {name}", SUM)]
+
     for cost, text, binding in options:
         yield replace(base + cost, Advice.FORMULA, term, text, binding)
 

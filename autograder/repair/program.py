@@ -15,6 +15,7 @@ from autograder.repair.contract import Sources
 # Code past these limits is left as it is.
 MAX_CELL_CHARACTERS = 100_000
 MAX_STATEMENTS = 400
+_MAX_FUNCTION_STATEMENTS = 120
 _MAX_STATEMENT_TERMS = 150
 _MAX_DEPTH = 30
 
@@ -381,7 +382,8 @@ class Program:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 self.bound.add(prefix + node.name)
             if isinstance(node, ast.FunctionDef):
-                if self._room > 0:
+                size = sum(isinstance(inner, ast.stmt) for inner in ast.walk(node))
+                if size <= min(self._room, _MAX_FUNCTION_STATEMENTS):
                     self._add(Function(cell, node, owner, node.body))
             elif isinstance(node, ast.ClassDef):
                 self._read(cell, node.body, node.name)

@@ -15,7 +15,7 @@ from autograder.repair.borrowing import Borrower
 from autograder.repair.contract import Advice, Place, Raised
 from autograder.repair.edits import Edit, new_head
 from autograder.repair.likeness import Flow, Likeness, phrases, words
-from autograder.repair.program import Function, Program, Statement
+from autograder.repair.program import Function, Program, Statement, Term
 from autograder.repair.scope import Scope
 
 Candidate = tuple[Edit, ...]
@@ -61,11 +61,11 @@ class Ranking:
                 floor = min(self._coverage_cost(s) for s in function.statements)
                 self._push(floor - 2, partial(self._open, function))
         while self._queue:
-            cost, _, item = heapq.heappop(self._queue)
+            _, _, item = heapq.heappop(self._queue)
             if callable(item):
                 item()
             else:
-                yield (item[0]._replace(cost=cost), *item[1:])
+                yield item
 
     def _push(self, cost: float, item: Candidate | Callable[[], None]) -> None:
         heapq.heappush(self._queue, (cost, next(self._serial), item))
@@ -81,17 +81,17 @@ class Ranking:
         header = [function.header] if function.header else []
         for statement in (*header, *function.statements):
             cost = self._suspicion[statement] = self._line_cost(statement, scope)
-            terms = statement.terms
-            later(cost, (e for term in terms for e in expressions.edits_of(term, scope)))
+            later(cost, _each(expressions.edits_of, statement, scope))
             if statement is not function.header:
-                later(cost + 2, (e for term in terms for e in omissions.edits_of(term, scope)))
+                later(cost + 3.5, _each(omissions.edits_of, statement, scope))
+                later(cost + 6.0, _each(omissions.combinations_of, statement, scope))
             if statement is not function.header and function.node:
-                later(cost, statements.edits_of(statement, scope))
-                later(cost + 1, borrower.edits_of(statement))
+                later(min(cost, 0), statements.edits_of(statement, scope))
+                later(cost + 2.0, borrower.edits_of(statement))
         if function.node:
             floor = min(self._coverage_cost(statement) for statement in function.statements)
             later(floor - 2, borrower.imports())
-            later(floor + 1, borrower.insertions())
+            later(floor + 2, borrower.insertions())
 
     # Lines
 
@@ -140,22 +140,23 @@ class Ranking:
                 cost = edit.cost + self._suspicion[statement]
                 self._push(cost - _MOST_GAIN, partial(self._weigh, edit, cost))
             else:
-                self._push(edit.cost + self._structure_cost(edit), (edit,))
+                self._place(edit)
 
-    def _structure_cost(self, edit: Edit) -> float:
+    def _place(self, edit: Edit) -> None:
         """Where a statement stands says little about its wording."""
         cost = self._coverage_cost(edit.statement)
         cost = min(cost, 0.5) if cost == 2.5 else cost
         if self._raiser:
             cost += -1.0 if edit.statement is self._raiser else 0.5
-        return cost + 3.0 * (edit.statement.head in self._given)
+        cost += edit.cost + 3.0 * (edit.statement.head in self._given)
+        self._push(cost, (edit._replace(cost=cost),))
 
     def _weigh(self, edit: Edit, cost: float) -> None:
         statement = edit.statement
         inside = tuple(splice for splice in edit.splices if not splice.text.endswith("\n"))
         head, new = statement.head, new_head(edit._replace(splices=inside))
         if not inside or new is None:
-            return self._push(edit.cost + self._structure_cost(edit), (edit,))
+            return self._place(edit)
         if new == head:
             return
         cost -= self._gain(statement, new)
@@ -210,8 +211,15 @@ class Ranking:
             lines = sorted(other.statement.line for other in edits)
             is_close = all(second - first <= 2 for first, second in pairwise(lines))
             cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 4)
-            self._push(cost, edits)
+            self._push(cost, (edits[0]._replace(cost=cost), *edits[1:]))
 
 
 def _is_in(statement: Statement, places: set[Place]) -> bool:
     return any((statement.cell.number, line) in places for line in statement.head_lines)
+
+
+def _each(
+    edits_of: Callable[[Term, Scope], Iterator[Edit]], statement: Statement, scope: Scope
+) -> Iterator[Edit]:
+    for term in statement.terms:
+        yield from edits_of(term, scope)

@@ -64,9 +64,9 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
         if isinstance(value.node, ast.Attribute):
             yield become(2.0, Advice.FUNCTION, f"{value.text}()")
     twin = scope.likeness.twin
-    if isinstance(node, ast.Return) and value and value.callee and twin and statement.stands_alone:
-        if twin.body[-1].head == "return self":
-            yield become(5.0, Advice.RETURN, f"{value.text}\n{statement.indent}return self")
+    is_chained = twin and twin.body[-1].head == "return self" and statement.stands_alone
+    if isinstance(node, ast.Return) and value and value.callee and is_chained:
+        yield become(5.0, Advice.RETURN, f"{value.text}\n{statement.indent}return self")
     if isinstance(node, (*JUMPS, ast.Pass)) and statement.loops:
         for jump in ("break", "continue"):
             yield become(7.5 if value else 5.5, Advice.FLOW, jump)
@@ -227,7 +227,7 @@ def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:
         twin = scope.likeness.twin
         is_wanted = returns or bool(
             twin
-            and twin.body[-1].head not in ("return self",)
+            and twin.body[-1].head != "return self"
             and isinstance(twin.body[-1].node, ast.Return)
         )
         is_wanted |= any(
@@ -247,8 +247,7 @@ def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:
                 yield add(4.0 if is_likely else 8.0, Advice.CASE, guard, False)
             if any(name in other.writes for other in function.statements):
                 yield add(6.0, Advice.COPY, f"{name} = {name}.copy()", False)
-    if not statement.loops or statement.is_loop or not statement.index:
-        yield from (add(c, Advice.MISSING, text, False) for c, text in _starts(statement, scope))
+    yield from (add(c, Advice.MISSING, text, False) for c, text in _starts(statement, scope))
     if not statement.neighbour(1) and statement.loops == 0 and function.name != "__init__":
         for name, value in scope.flags.items():
             yield add(
@@ -259,7 +258,8 @@ def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:
         loop = statement.parent
         if loop and isinstance(loop.node, ast.While):
             for name in sorted(loop.reads & {*function.locals}):
-                yield add(6.0, Advice.LOOP, f"{name} += 1", True)
+                is_stuck = not any(name in inner.writes for inner in loop.walk())
+                yield add(3.0 if is_stuck else 7.0, Advice.LOOP, f"{name} += 1", True)
 
 
 def _starts(statement: Statement, scope: Scope) -> Iterator[tuple[float, str]]:
@@ -279,8 +279,9 @@ def _starts(statement: Statement, scope: Scope) -> Iterator[tuple[float, str]]:
             elif is_unset:
                 yield from ((cost + 1, f"{name} = {v}") for v in ("0", "False", "None", "-1"))
     if is_first:
-        for name in scope.settings:
-            values = (v for f in scope.program.functions for v, _ in f.definitions.get(name, ()))
-            first = next(values)
-            if not first.variable and name in scope.program.reads:
-                yield 5.5, f"{name} = {first.text}"
+        # What is set only for a new object may be due afresh here.
+        starts = {"None", "False", "[]", "0"}
+        for maker in (f for f in scope.program.functions if f.name == "__init__"):
+            for name, ((first, _), *_) in maker.definitions.items():
+                if first.text in starts and name in scope.attributes:
+                    yield 4.5, f"{name} = {first.text}"

@@ -180,6 +180,7 @@ class Borrower:
         for model, texts in self._statements:
             likeness = overlap(made_of, self._reference.of_statement(model))
             is_simple = not (model.blocks or statement.blocks)
+            is_simple &= isinstance(model.node, JUMPS) == isinstance(statement.node, JUMPS)
             if likeness > 0.3 and (is_simple or (model.is_loop and statement.is_loop)):
                 advice = Advice.FORMULA if is_simple else Advice.LOOP
                 for text in texts:
@@ -221,7 +222,8 @@ class Borrower:
             base -= 3.0 * bool(written & self._scope.undefined)
             is_return = isinstance(model.node, JUMPS)
             for anchor, after in gaps(function.statements) if texts else ():
-                if is_return and not after:
+                # A new way out with the reference's result would go round the student's work.
+                if is_return and (not after or (anchor.parent and len(words(texts[0])) > 3)):
                     continue
                 before = anchor if after else anchor.neighbour(-1)
                 cost = base + 1.2 * min(abs(anchor.loops - model.loops), 2)

@@ -3,6 +3,7 @@
 import random
 import sys
 import traceback
+from functools import cache
 
 import pytest
 
@@ -106,6 +107,14 @@ class Endless(BaseException):
     pass
 
 
+@cache
+def compiled(number, text):
+    try:
+        return compile(text.replace("%time", "#time"), str(number), "exec")
+    except (SyntaxError, RecursionError, MemoryError):
+        return ""
+
+
 def run(sources, case):
     """The value or the error, and the lines that ran."""
     lines, namespace = [], {}
@@ -120,10 +129,7 @@ def run(sources, case):
         return trace
 
     for number, text in sources.items():
-        try:
-            exec(compile(text.replace("%time", "#time"), str(number), "exec"), namespace)
-        except (SyntaxError, NameError, RecursionError, MemoryError):
-            continue
+        exec(compiled(number, text), namespace)
     earlier = sys.gettrace()
     sys.settrace(trace)
     try:

@@ -15,7 +15,7 @@ from autograder.repair.borrowing import Borrower
 from autograder.repair.contract import Advice, Place, Raised
 from autograder.repair.edits import Edit, new_head
 from autograder.repair.likeness import Flow, Likeness, phrases, words
-from autograder.repair.program import Function, Program, Statement
+from autograder.repair.program import Function, Program, Statement, Term
 from autograder.repair.scope import Scope
 
 Candidate = tuple[Edit, ...]
@@ -23,7 +23,7 @@ Candidate = tuple[Edit, ...]
 
 _MOST_GAIN = 3.0
 _MOST_COST = 16.0
-_COST_OF_REPEATING = 0.8
+_COST_OF_REPEATING = 0.5
 _MOST_REPEATS = 4
 
 
@@ -61,11 +61,11 @@ class Ranking:
                 floor = min(self._coverage_cost(s) for s in function.statements)
                 self._push(floor - 2, partial(self._open, function))
         while self._queue:
-            cost, _, item = heapq.heappop(self._queue)
+            _, _, item = heapq.heappop(self._queue)
             if callable(item):
                 item()
             else:
-                yield (item[0]._replace(cost=cost), *item[1:])
+                yield item
 
     def _push(self, cost: float, item: Candidate | Callable[[], None]) -> None:
         heapq.heappush(self._queue, (cost, next(self._serial), item))
@@ -81,17 +81,17 @@ class Ranking:
         header = [function.header] if function.header else []
         for statement in (*header, *function.statements):
             cost = self._suspicion[statement] = self._line_cost(statement, scope)
-            terms = statement.terms
-            later(cost, (e for term in terms for e in expressions.edits_of(term, scope)))
+            later(cost, _each(expressions.edits_of, statement, scope))
             if statement is not function.header:
-                later(cost + 2, (e for term in terms for e in omissions.edits_of(term, scope)))
+                later(cost + 3.5, _each(omissions.edits_of, statement, scope))
+                later(cost + 6.0, _each(omissions.combinations_of, statement, scope))
             if statement is not function.header and function.node:
-                later(cost, statements.edits_of(statement, scope))
-                later(cost + 1, borrower.edits_of(statement))
+                later(min(cost, 0), statements.edits_of(statement, scope))
+                later(cost + 2.0, borrower.edits_of(statement))
         if function.node:
             floor = min(self._coverage_cost(statement) for statement in function.statements)
             later(floor - 2, borrower.imports())
-            later(floor + 1, borrower.insertions())
+            later(floor + 2, borrower.insertions())
 
     # Lines
 
@@ -140,22 +140,23 @@ class Ranking:
                 cost = edit.cost + self._suspicion[statement]
                 self._push(cost - _MOST_GAIN, partial(self._weigh, edit, cost))
             else:
-                self._push(edit.cost + self._structure_cost(edit), (edit,))
+                self._place(edit)
 
-    def _structure_cost(self, edit: Edit) -> float:
+    def _place(self, edit: Edit) -> None:
         """Where a statement stands says little about its wording."""
         cost = self._coverage_cost(edit.statement)
         cost = min(cost, 0.5) if cost == 2.5 else cost
         if self._raiser:
             cost += -1.0 if edit.statement is self._raiser else 0.5
-        return cost + 3.0 * (edit.statement.head in self._given)
+        cost += edit.cost + 3.0 * (edit.statement.head in self._given)
+        self._push(cost, (edit._replace(cost=cost),))
 
     def _weigh(self, edit: Edit, cost: float) -> None:
         statement = edit.statement
         inside = tuple(splice for splice in edit.splices if not splice.text.endswith("\n"))
         head, new = statement.head, new_head(edit._replace(splices=inside))
         if not inside or new is None:
-            return self._push(edit.cost + self._structure_cost(edit), (edit,))
+            return self._place(edit)
         if new == head:
             return
         cost -= self._gain(statement, new)
@@ -176,15 +177,19 @@ class Ranking:
         gained = math.fsum(wanted.get(p, 0) * (1.2 if p in missing else 0.5) for p in come)
         gain = min(gained, 2.5) - 0.12 * len(come - wanted.keys())
         gain += min(0.15 * len(go - wanted.keys()), 0.5)
-        gain -= 0.7 * math.fsum(wanted.get(phrase, 0) for phrase in go)
+        lost = 0.7 * math.fsum(wanted.get(phrase, 0) for phrase in go)
+        gain -= min(lost, 1.0) if len(old_words) == len(new_words) else lost
         for name in scope.unused:
             if (word := name.removeprefix("self.")) in come:
                 gain += 1.8 if word == name else 3 * min(wanted.get(word, 0), 0.6)
         gain += 1.5 * bool(go & self._quoted)
         # To go round the student's own result hides the fault in how that was worked out.
-        if any(name.removeprefix("self.") in go for name in scope.read_once):
-            growth = len(new_words) - len(old_words)
-            gain -= math.inf if growth > 3 else 2.5 + max(growth, 0)
+        growth = len(new_words) - len(old_words)
+        for name in statement.reads:
+            if name.removeprefix("self.") in go and scope.last_reader.get(name) is statement:
+                if growth > 3:
+                    return -math.inf
+                gain -= (name in scope.read_once) * (2.0 + max(growth, 0))
         return min(gain, _MOST_GAIN)
 
     def _repeat(self, edit: Edit, head: str, new: str) -> None:
@@ -205,9 +210,16 @@ class Ranking:
         for edits in sets:
             lines = sorted(other.statement.line for other in edits)
             is_close = all(second - first <= 2 for first, second in pairwise(lines))
-            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 3)
-            self._push(cost, edits)
+            cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 4)
+            self._push(cost, (edits[0]._replace(cost=cost), *edits[1:]))
 
 
 def _is_in(statement: Statement, places: set[Place]) -> bool:
     return any((statement.cell.number, line) in places for line in statement.head_lines)
+
+
+def _each(
+    edits_of: Callable[[Term, Scope], Iterator[Edit]], statement: Statement, scope: Scope
+) -> Iterator[Edit]:
+    for term in statement.terms:
+        yield from edits_of(term, scope)

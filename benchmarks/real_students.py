@@ -1,8 +1,8 @@
 """How many real students' wrong programs get a repair: `python -m benchmarks.real_students --help`.
 
-The programs are `data.zip` of githubhuyang/refactory, collected and labelled by Hu, Ahmed, Mechtaev,
-Leong and Roychoudhury (ASE 2019). Each question becomes an assignment with only its reference and
-its tests.
+The programs are `data.zip` of githubhuyang/refactory, collected and labelled by Hu, Ahmed,
+Mechtaev, Leong and Roychoudhury (ASE 2019). Each question becomes an assignment with only its
+reference and its tests.
 """
 
 import ast

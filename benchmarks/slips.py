@@ -64,9 +64,8 @@ def main(
         print(name)
         for what, total in totals.items():
             print(f"  {what:<40}{hits[what]:>4} of {total}")
-        print(
-            f"  CPU s more than if right: median {statistics.median(costs):.2f}, most {max(costs):.2f}"
-        )
+        median = statistics.median(costs)
+        print(f"  CPU s more than if right: median {median:.2f}, most {max(costs):.2f}")
 
 
 def describe(sample, result, seen, seconds):

@@ -6,6 +6,7 @@ from autograder.diagnosis.catalogue import Variant
 from autograder.diagnosis.variations import Variation
 from autograder.harness.code_under_test import StudentError
 from autograder.harness.rubric import CaseRun
+from autograder.sandbox.session import Stopped
 
 
 @dataclass
@@ -25,6 +26,10 @@ class Finding:
     behaviour: str = ""
     """A digest of which cases fail."""
     is_narrow: bool = False
+
+    @property
+    def is_endless(self) -> bool:
+        return isinstance(self.error, Stopped) and self.error.is_endless
 
     @property
     def is_unwritten(self) -> bool:

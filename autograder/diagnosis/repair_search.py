@@ -18,10 +18,11 @@ class RepairSearch:
         self._exercise, self._session, self._sources = exercise, session, sources
         self._diagnoses = {tuple(sources.values()): (MOST_MISTAKES, original)}
 
-    def run(self) -> repair.Repair | None:
+    def run(self, neighbours: repair.Neighbours) -> repair.Repair | None:
         exercise = self._exercise
         oracle = SandboxOracle(exercise.rubric, exercise.catalogue, self._session, self._confirm)
-        return repair.search(self._sources, exercise.catalogue.source, exercise.stub, oracle)
+        reference = exercise.catalogue.source
+        return repair.search(self._sources, reference, exercise.stub, oracle, neighbours)
 
     @property
     def was_cut_short(self) -> bool:

@@ -49,9 +49,14 @@ class Attempt:
         return Effect(bool(ordinary) and all(ordinary), essentials)
 
     @property
+    def _is_unexplained(self) -> bool:
+        return any(
+            found.failed_lines and not found.is_unwritten for found in self._diagnosis.findings
+        )
+
+    @property
     def score_needs_repair(self) -> bool:
-        unexplained = (f.failed_lines and not f.is_unwritten for f in self._diagnosis.findings)
-        return self._diagnosis.may_hide_more or any(unexplained)
+        return self._diagnosis.may_hide_more or self._is_unexplained
 
     def search_for_repair(self) -> None:
         """Unless `score_needs_repair`, it only gives the faults their lines."""
@@ -59,13 +64,16 @@ class Attempt:
             return
         sources, reference = self._code.sources, self._exercise.catalogue.source
         with repair_search(self._exercise, self._session, sources, self._diagnosis) as search:
-            found = self._repair = search.run()
-            counts = found and not causes.supplies_substance(found, sources, reference)
-            if found and counts and self.score_needs_repair:
-                traced = causes.causes_from_repair(found, self._diagnosis, search.diagnose)
-                self._causes = traced or self._causes
-            elif found:
-                causes.add_slips(self._causes, found, search.diagnose)
+            found = search.run(self._code.neighbours)
+            if found and not causes.only_masks(found, self._diagnosis, search.diagnose):
+                self._repair = found
+                # A known mistake is better told as it is than as part of a repair.
+                counts = self.score_needs_repair and (found.complete or self._is_unexplained)
+                if counts and not causes.supplies_substance(found, sources, reference):
+                    traced = causes.causes_from_repair(found, self._diagnosis, search.diagnose)
+                    self._causes = traced or self._causes
+                else:
+                    causes.add_slips(self._causes, found, search.diagnose)
             if search.was_cut_short and self.score_needs_repair:
                 self._hold = SEARCH_CUT_SHORT
         for cause in self._causes:  # The objects that an error refers to ended with their child.
@@ -125,6 +133,8 @@ class Attempt:
 
     def _renames(self, faults: list[Fault]) -> list[str]:
         told = " ".join(slip.advice for fault in faults for slip in fault.slips)
-        exercise = self._exercise
-        sentences = misnamed(self._code.sources, exercise.catalogue.source, exercise.stub)
+        exercise, code = self._exercise, self._code
+        sentences = misnamed(
+            code.sources, exercise.catalogue.source, exercise.stub, code.neighbours
+        )
         return [sentence for sentence in sentences if sentence not in told]

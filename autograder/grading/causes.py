@@ -30,7 +30,14 @@ class Cause:
 
 
 def causes_as_found(diagnosis: Diagnosis) -> list[Cause]:
-    return [Cause(_charges(found), found.mistakes, found) for found in diagnosis.findings]
+    """An endless loop stops later calls too, so it is one cause however many stages it fails."""
+    loops = [found for found in diagnosis.findings if found.is_endless]
+    stopped = Charge(Kind.UNEXPLAINED, [line for found in loops for line in found.failed_lines])
+    return [
+        Cause([stopped] if found.is_endless else _charges(found), found.mistakes, found)
+        for found in diagnosis.findings
+        if not found.is_endless or found is loops[0]
+    ]
 
 
 def _charges(finding: Finding) -> list[Charge]:
@@ -44,14 +51,34 @@ def causes_from_repair(
     found: repair.Repair, original: Diagnosis, diagnose: Callable[[repair.Sources], Diagnosis]
 ) -> list[Cause]:
     left, unclaimed, causes = diagnose(found.sources).findings, list(original.findings), []
+    shown = _sure_names(original.findings)
+
+    def cause(charges: list[Charge], findings: list[Finding], slips: list[repair.Slip]) -> Cause:
+        evidence = _claim(unclaimed, findings[0])
+        # Half-mended code may have mistakes that the student did not make.
+        names = [each for each in _sure_names(findings) if found.complete or each in shown]
+        names += [each for each in evidence.mistakes if each in shown] if evidence else []
+        return Cause(charges, names, evidence, slips)
+
     for slip in found.slips:
         if own := _beyond(left, diagnose(slip.without).findings):
-            charges = _charged_once(own)
-            mistakes = [m for each in own for m in each.mistakes if _is_sure(each, own[0])]
-            causes.append(Cause(charges, mistakes, _claim(unclaimed, own[0]), [slip]))
+            causes.append(cause(_charged_once(own), own, [slip]))
         elif causes:
             causes[-1].slips.append(slip)
-    return causes + [Cause(_charges(each), each.mistakes, _claim(unclaimed, each)) for each in left]
+    return causes + [cause(_charges(finding), [finding], []) for finding in left]
+
+
+def only_masks(
+    found: repair.Repair, original: Diagnosis, diagnose: Callable[[repair.Sources], Diagnosis]
+) -> bool:
+    """Whether a partial repair passes a stage by making a new mistake, which hides the old one."""
+    if found.complete or any(isinstance(each.error, StudentError) for each in original.findings):
+        return False
+    before, after = (
+        {mistake.id for finding in diagnosis.findings for mistake in finding.mistakes}
+        for diagnosis in (original, diagnose(found.sources))
+    )
+    return not after <= before
 
 
 def add_slips(
@@ -81,9 +108,11 @@ def _charged_once(findings: list[Finding]) -> list[Charge]:
     return [Charge(Kind.MENDED_CRASH if crashes else Kind.MENDED, lines)]
 
 
-def _is_sure(finding: Finding, first: Finding) -> bool:
+def _sure_names(findings: list[Finding]) -> list[Variation]:
     """After a fault that has no name, a variant of the reference may fit by chance."""
-    return finding is first or bool(finding.blamed) or not first.failed_lines
+    first = findings[0]
+    sure = (each for each in findings if each is first or each.blamed or not first.failed_lines)
+    return [mistake for finding in sure for mistake in finding.mistakes]
 
 
 def _is_like(one: Finding, other: Finding) -> bool:

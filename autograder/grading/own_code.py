@@ -37,6 +37,16 @@ class OwnCode:
             wanted += [n for n in own if used & defined[n] and n not in wanted]
         return {index: own[index] for index in sorted(wanted)}
 
+    @property
+    def neighbours(self) -> repair.Neighbours:
+        handout, answered = self._handout, self._answers.attempted
+        others = [name for name in handout.stubs if name != self._exercise]
+        is_astray = self._exercise not in answered
+        return repair.Neighbours(
+            [name for other in others for name in handout.names[other]],
+            "\n\n".join(handout.stubs[n].source for n in others if is_astray and n not in answered),
+        )
+
     def mended_slip(self, slip: repair.Slip) -> Slip:
         code, most = self._all[slip.cell], _QUOTED_CHARACTERS
         text = code.cell.source.split("\n")[slip.line - 1].strip()[:most]

@@ -59,7 +59,7 @@ def grade_file(
         wanted = "Canvas gradebook" if system == "canvas" else "Moodle grading worksheet"
         raise CourseError(f"{sheet.name} is not a {wanted}.")
     made = GradeFile(everyone=refresh_grades(assignment))
-    if not any(marks.result for marks in made.everyone):
+    if not any(final.result for final in made.everyone):
         raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
     with open_book(assignment) as book:
         directory = Directory(assignment, book)
@@ -89,13 +89,13 @@ def _start_afresh(
         made.table.append(["Points Possible", "", "", _figure(made.everyone[0].max_score)])
     else:
         made.table.append(["Identifier", "Full name", "Grade", "Last modified (grade)"])
-    for marks in made.everyone:
-        person = directory.people[marks.student]
-        if marks.student not in with_id:
-            _note_absent(made, marks, f"no {system.title()} id")
-        elif marks.student not in sure:
-            _note_absent(made, marks, "not in any worksheet that was collected")
-        elif grade := _grade(made, marks, choices):
+    for final in made.everyone:
+        person = directory.people[final.student]
+        if final.student not in with_id:
+            _note_absent(made, final, f"no {system.title()} id")
+        elif final.student not in sure:
+            _note_absent(made, final, "not in any worksheet that was collected")
+        elif grade := _grade(made, final, choices):
             made.table.append(_new_row(system, person, grade))
     made.table = [[str(as_text(cell)) for cell in row] for row in made.table]
 
@@ -108,7 +108,7 @@ def _new_row(system: str, person: Person, grade: str) -> list[str]:
 
 
 def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choices: Choices) -> None:
-    roster, by_student = read_roster(sheet), {marks.student: marks for marks in made.everyone}
+    roster, by_student = read_roster(sheet), {final.student: final for final in made.everyone}
     directory.withdraw_ids([(entry.person, entry.listing) for entry in roster.entries])
     made.problems += roster.problems + directory.problems
     directory.require_same_assignment([entry.person for entry in roster.entries], sheet.name)
@@ -129,10 +129,10 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
         elif student is None:
             made.held_back["not in the gradebook here"].append(entry.person.label)
         else:
-            marks = by_student[student]
+            final = by_student[student]
             worth = _worth(sheet, row, column, points)
-            factor = _factor(sheet, worth, marks.max_score, choices.scale)
-            if grade := _grade(made, marks, choices, factor):
+            factor = _factor(sheet, worth, final.max_score, choices.scale)
+            if grade := _grade(made, final, choices, factor):
                 # The importers do not know an id that a spreadsheet has padded or reformatted.
                 row.cells[id_column] = entry.person.ids.get("canvas") or row.get(id_column)
                 row.cells[column] = grade
@@ -146,18 +146,18 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
     made.table = _importable(sheet, column, [points, *filled] if points else filled)
 
 
-def _grade(made: GradeFile, marks: FinalGrade, choices: Choices, factor: float = 1.0) -> str:
-    score = marks.exported_score(choices.unfinished, choices.missing_zero)
+def _grade(made: GradeFile, final: FinalGrade, choices: Choices, factor: float = 1.0) -> str:
+    score = final.exported_score(choices.unfinished, choices.missing_zero)
     if score is None:
-        made.held_back[marks.status].append(marks.student)
+        made.held_back[final.status].append(final.student)
         return ""
     made.filled += 1
     return _figure(score * factor)
 
 
-def _note_absent(made: GradeFile, marks: FinalGrade, reason: str) -> None:
-    if marks.status != "missing":
-        made.held_back[reason].append(marks.student)
+def _note_absent(made: GradeFile, final: FinalGrade, reason: str) -> None:
+    if final.status != "missing":
+        made.held_back[reason].append(final.student)
 
 
 def _figure(points: float) -> str:

@@ -3,13 +3,23 @@
 Nothing here runs that code: an `Oracle` does. The same answers give the same repair.
 """
 
-from autograder.repair.contract import Advice, Failure, Oracle, Raised, Repair, Slip, Sources
+from autograder.repair.contract import (
+    Advice,
+    Failure,
+    Neighbours,
+    Oracle,
+    Raised,
+    Repair,
+    Slip,
+    Sources,
+)
 from autograder.repair.interface import misnamed
 from autograder.repair.searching import search
 
 __all__ = [
     "Advice",
     "Failure",
+    "Neighbours",
     "Oracle",
     "Raised",
     "Repair",

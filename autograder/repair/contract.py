@@ -1,6 +1,6 @@
 """What the search needs from its caller, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -9,6 +9,15 @@ Sources = Mapping[int, str]
 """The cells that make up an answer, in the order in which they run."""
 Place = tuple[int, int]
 """A cell, and a line in it, counted from 1."""
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The assignment's other exercises, whose answers are not this one's under another name."""
+
+    names: Collection[str] = ()
+    unanswered: str = ""
+    """The stubs of those that a stray class or function could be meant for."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,9 @@ class Raised:
 class Failure:
     case: int
     raised: Raised | None = None
+
+
+ALONE = Neighbours()
 
 
 class Oracle(Protocol):

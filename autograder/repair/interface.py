@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from autograder.repair.contract import Sources
+from autograder.repair.contract import ALONE, Neighbours, Sources
 from autograder.repair.edits import Edit, Splice
 from autograder.repair.likeness import Flow, overlap, words
 from autograder.repair.program import Cell, Function, Program, parameters
@@ -28,18 +28,22 @@ class Rename(NamedTuple):
         return f"Rename `{self.old}` to `{self.new}`."
 
 
-def misnamed(sources: Sources, reference: str, stub: str) -> list[str]:
+def misnamed(
+    sources: Sources, reference: str, stub: str, neighbours: Neighbours = ALONE
+) -> list[str]:
     """A sentence for each name that the task fixes, and that the answer has under another."""
-    found = renames(Program(sources), Program({0: reference}), stub)
+    found = renames(Program(sources), Program({0: reference}), stub, neighbours)
     return list(dict.fromkeys(rename.sentence for rename in found))
 
 
-def renames(program: Program, reference: Program, stub: str) -> list[Rename]:
+def renames(
+    program: Program, reference: Program, stub: str, neighbours: Neighbours
+) -> list[Rename]:
     if "*" in program.imports:  # That may bring in any name.
         return []
-    wanted = [node for cell in Program({0: stub}).cells for node in _definitions(cell.tree)]
+    wanted, rivals = _defined_in(stub), _defined_in(neighbours.unanswered)
     own = {node.name: (cell, node) for cell in program.cells for node in _definitions(cell.tree)}
-    names = {node.name for node in wanted}
+    names = {*neighbours.names, *(node.name for node in wanted)}
     bases = {
         ast.unparse(b)
         for _, n in own.values()
@@ -52,6 +56,8 @@ def renames(program: Program, reference: Program, stub: str) -> list[Rename]:
         if model.name in own:
             cell, node = own[model.name]
         elif model.name not in program.bound and (other := _stand_in(model, spare)):
+            if any(_resemblance(other, rival) > _resemblance(other, model) for rival in rivals):
+                continue
             spare.remove(other)
             cell, node = own[other.name]
             found.append(Rename(node.name, model.name, cell, node, is_definition=True))
@@ -65,6 +71,20 @@ def renames(program: Program, reference: Program, stub: str) -> list[Rename]:
 
 def _definitions(parent: ast.Module | ast.ClassDef) -> list[Definition]:
     return [node for node in parent.body if isinstance(node, Definition)]
+
+
+def _defined_in(stub: str) -> list[Definition]:
+    return [node for cell in Program({0: stub}).cells for node in _definitions(cell.tree)]
+
+
+def _resemblance(node: Definition, model: Definition) -> tuple[float, float]:
+    """By the methods, attributes and arguments that each mentions, and then by name."""
+    ours, theirs = (
+        frozenset(re.findall(r"(?:def |self\.)(\w+)", ast.unparse(item)))
+        | {inner.arg for inner in ast.walk(item) if isinstance(inner, ast.arg)}
+        for item in (node, model)
+    )
+    return overlap(ours, theirs), _spelt_alike(node.name, model.name)
 
 
 def _spelt_alike(first: str, second: str) -> float:

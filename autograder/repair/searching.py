@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from autograder.repair.contract import Advice, Failure, Oracle, Place, Raised, Repair, Sources
+from autograder.repair.contract import (
+    ALONE,
+    Advice,
+    Failure,
+    Neighbours,
+    Oracle,
+    Place,
+    Raised,
+    Repair,
+    Sources,
+)
 from autograder.repair.edits import Change, Edit, apply, difference, extend, is_python, mended
 from autograder.repair.interface import rename_edit, renames
 from autograder.repair.likeness import Flow
@@ -23,9 +33,11 @@ _SECOND_THOUGHTS = 40
 _FEW_TOKENS = 3
 
 
-def search(sources: Sources, reference: str, stub: str, oracle: Oracle) -> Repair | None:
+def search(
+    sources: Sources, reference: str, stub: str, oracle: Oracle, neighbours: Neighbours = ALONE
+) -> Repair | None:
     """None if nothing fails, or if no small change makes a failing stage pass."""
-    return _Search(dict(sources), reference, stub, oracle).run()
+    return _Search(dict(sources), reference, stub, oracle).run(neighbours)
 
 
 @dataclass
@@ -78,7 +90,7 @@ class _Search:
         self._tried: set[tuple[int, int]] = set()
         self._confirmed: dict[tuple[str, ...], set[int]] = {}
 
-    def run(self) -> Repair | None:
+    def run(self, neighbours: Neighbours) -> Repair | None:
         program = Program(self._original)
         if all(function.is_blank for function in program.functions) or self._oracle.exhausted():
             return None
@@ -88,7 +100,7 @@ class _Search:
         share = max(_WATCHED_CASES // len(self._stages), 2)
         watched = [case for stage in self._stages for case in _spread(stage, share)]
         self._start = self._examine((), watched, self._baseline)
-        renamed = self._renamed(program)
+        renamed = self._renamed(program, neighbours)
         if renamed:
             self._keep(self._examine(renamed, watched, set()), 4.0)
         self._keep(self._start, 1.0)
@@ -101,10 +113,10 @@ class _Search:
         ranked = sorted(self._proofs, key=lambda d: (-len(d.passed), d.lines, d.cost))
         return next(filter(None, map(self._prove, ranked[:2])), None)
 
-    def _renamed(self, program: Program) -> tuple[Change, ...]:
+    def _renamed(self, program: Program, neighbours: Neighbours) -> tuple[Change, ...]:
         """All the renames at once, since one alone may let no case pass."""
         changes: tuple[Change, ...] = ()
-        for rename in renames(program, self._reference.program, self._stub):
+        for rename in renames(program, self._reference.program, self._stub, neighbours):
             if edit := rename_edit(rename, program):
                 taken = {splice[:3] for change in changes for splice in change.splices}
                 if taken.isdisjoint(splice[:3] for splice in edit.splices):

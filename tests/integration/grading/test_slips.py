@@ -1,7 +1,6 @@
 """The search for a repair, through real workers and the sandbox."""
 
 import json
-import shutil
 
 import msgspec
 import pytest
@@ -49,7 +48,9 @@ def line_of(text, source):
         ("sgd", "X[order], y[order]", "X[order], y", 3, 5),
     ],
 )
-def test_a_slip_gets_its_line_its_band_and_a_true_repair(grader, exercise, old, new, lowest, highest):
+def test_a_slip_gets_its_line_its_band_and_a_true_repair(
+    grader, exercise, old, new, lowest, highest
+):
     source = edited(exercise, old, new)
     notebook = answered(**{exercise: source})
     graded = located(grader, notebook).exercises[exercise]
@@ -73,7 +74,9 @@ def test_grade_searches_only_where_the_score_depends_on_it(grader):
 def test_the_line_in_a_script_is_the_files(grader):
     script = "\n".join([solution("perceptron"), edited(*UNLISTED), solution("sgd")])
     graded = located(grader, {"work.py": script.encode()}).exercises["adaline"]
-    assert [(slip.cell, slip.line) for slip in slips(graded)] == [(None, line_of(UNLISTED[2], script))]
+    assert [(slip.cell, slip.line) for slip in slips(graded)] == [
+        (None, line_of(UNLISTED[2], script))
+    ]
     assert graded.repair[0].cell is None
 
 
@@ -146,7 +149,9 @@ def quiz_pool(pristine_quiz):
         ("return values", 1, None),
     ],
 )
-def test_an_instructors_assignment_needs_nothing_written(quiz_pool, pristine_quiz, body, score, line):
+def test_an_instructors_assignment_needs_nothing_written(
+    quiz_pool, pristine_quiz, body, score, line
+):
     """A repair that supplies the substance earns nothing: the last two lose all that they fail."""
     files = quiz.work(pristine_quiz, f"def solve_warmup(values):\n    {body}")
     graded = quiz_pool.grade(Upload(files)).result.exercises["warmup"]
@@ -156,7 +161,9 @@ def test_an_instructors_assignment_needs_nothing_written(quiz_pool, pristine_qui
 
 def test_who_sees_the_line_and_who_the_repair(course, run):
     renamed = edited(*UNLISTED).replace("rate", "pace")
-    unexplained = edited("adaline", "self.w_ += weight_step", "self.w_ = np.sin(9 * self.w_) * 1e-3")
+    unexplained = edited(
+        "adaline", "self.w_ += weight_step", "self.w_ = np.sin(9 * self.w_) * 1e-3"
+    )
     unexplained = unexplained.replace("self.b_ += bias_step", "self.b_ = np.cos(self.b_) ** 3")
     unexplained = unexplained.replace("errors = y - self.net_input(X)", "errors = np.ones(3) * 7")
     path = run.submit("a", answered(adaline=edited(*UNLISTED)))
@@ -172,7 +179,7 @@ def test_who_sees_the_line_and_who_the_repair(course, run):
         assert slip.code in shown and slip.advice in shown and f"Look at {slip.place}" in shown
         assert fix not in shown
     report = write_report(neurons)[0].read_text()
-    assert f'2 students</span>Mended by <code>{slip.code} -&gt; {fix}</code>' in report
+    assert f"2 students</span>Mended by <code>{slip.code} -&gt; {fix}</code>" in report
     assert "1 student</span><strong>Unexplained." in report
     assert slip.change in run("try", "neurons", path).stdout
     (line,) = run.json("try", "neurons", path).values()

@@ -73,7 +73,7 @@ WRONG.append(
         "xor_map",
         [["[x1, x2, x1 * x2]", "[0.1 * x1 + 0.7 * x2 + 0.3, 0.3 * x1 - 0.9 * x2, x1 + 0.6 * x2]"]],
         ["linear-features"],
-        2.5,
+        2.1,
     ]
 )
 
@@ -140,7 +140,7 @@ def test_a_wrong_answer_is_named_and_charged_once(results, number):
     _, exercise, _, mistakes, cost = WRONG[number]
     result = results[f"wrong-{number}"]
     assert result["exercises"][exercise]["mistakes"] == mistakes
-    assert result["score"] == 30 - cost
+    assert result["score"] == pytest.approx(30 - cost)
 
 
 def test_the_stubs_score_nothing(results):

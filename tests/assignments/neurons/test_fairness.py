@@ -68,8 +68,8 @@ def test_rounding_decides_nothing(grader, start):
         ("adaline", "        return self\n", "", 9.5),
         ("sgd", "errors**2", "abs(errors)", 9.5),
         ("perceptron", "append(updates)", "append(updates + 1)", 9),
-        ("perceptron", "label - self.predict(x)", "self.predict(x) - label", 4),
-        ("sgd", "self.eta * error", "-self.eta * error", 4.5),
+        ("perceptron", "label - self.predict(x)", "self.predict(x) - label", 3.75),
+        ("sgd", "self.eta * error", "-self.eta * error", 3.75),
         ("adaline", "X.T @ errors", "(X if X.shape[0] == X.shape[1] else X.T) @ errors", 9.5),
     ],
 )

@@ -87,9 +87,9 @@ def test_a_stub_in_a_script_does_not_hide_a_missing_package(grader):
         (with_cells(perceptron=f"{IMPORT}{WRONG_TIE}\n    def plot(self): bar()"), 29.5),
         (with_cells(below=["from absent.models import Perceptron"], perceptron=WRONG_TIE), 29.5),
         (with_cells([IMPORT, "bar = iter"], perceptron=USES_BAR.replace(">= 0", "> 0")), 29.5),
-        (with_cells([IMPORT], perceptron=in_fit("misspelt")), 22.5),
-        (with_cells([IMPORT], perceptron=in_fit("import numpy.misspelt")), 22.5),
-        (with_cells([IMPORT], perceptron=in_fit("from numpy import misspelt")), 22.5),
+        (with_cells([IMPORT], perceptron=in_fit("misspelt")), 23.75),
+        (with_cells([IMPORT], perceptron=in_fit("import numpy.misspelt")), 23.75),
+        (with_cells([IMPORT], perceptron=in_fit("from numpy import misspelt")), 23.75),
         (with_cells([IMPORT], perceptron=stub()), 20),
     ],
 )

@@ -126,7 +126,10 @@ def test_nothing_from_a_run_with_reference_code_reaches_the_student(grader):
     quoting = "if spy() and len(X) > 999: raise ValueError(spy())\n        return self"
     source = edited("adaline", "            self.b_ += bias_step\n", "")
     source = source.replace("return self\n", quoting + "\n").replace("errors**2", "errors**4")
-    result = located(grader, answered(adaline=source + SPY), Detail.FEEDBACK)
+    others = {
+        name: edited(name, "self.b_ +=", "self.b_ = self.b_ +") for name in ("perceptron", "sgd")
+    }
+    result = located(grader, answered(adaline=source + SPY, **others), Detail.FEEDBACK)
     graded = result.exercises["adaline"]
     assert graded.score < 10
     for fault in graded.faults:

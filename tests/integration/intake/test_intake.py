@@ -186,7 +186,7 @@ def damage(draw):
 @given(files=damage())
 def test_damage_does_not_move_a_score(grader, files):
     result = grader.files(files)
-    assert result.score == 27.5, result.notes
+    assert result.score == 23.75, result.notes
     assert result.exercises["adaline"].mistakes == ["summed-gradient"]
 
 

@@ -102,7 +102,7 @@ def test_it_opens_with_what_to_reteach(graded, look):
     page = look(graded)
     first, second, _ = page.locator("#reteach li").all_inner_texts()
     assert first.startswith("3 students 33%") and "where z is exactly 0" in first
-    assert second.startswith("2 students 22%") and "AttributeError" in second
+    assert second.startswith("2 students 22%") and "return self.weights -> return self" in second
     assert "perceptron, where 50% pass: “One epoch" in page.inner_text("#reteach")
     page.locator("#reteach a").first.click()
     assert "tie-2" in page.inner_text("#mistakes")
@@ -118,13 +118,13 @@ def test_mistakes_are_ranked_and_a_student_counts_once(graded, look):
 def test_unnamed_failures_are_grouped_by_behaviour(graded, look):
     found = groups(look(graded), "unnamed")
     assert [who for _, who in found] == [["raises-1", "raises-2"], ["raises-otherwise"]]
-    assert "ZeroDivisionError" in found[1][0]
+    assert "return 1 / 0" in found[1][0]
 
 
 def test_scores_and_pass_rates_leave_out_work_that_has_none(graded, look):
     page = look(graded)
     (caption,) = page.locator("figcaption").all_inner_texts()
-    assert caption == "Code, out of 30\n9 students · median 27.5 · mean 23.61"
+    assert caption == "Code, out of 30\n9 students · median 27.5 · mean 24.03"
     bands = page.locator(".histogram b").all_text_contents()
     assert bands == ["1", "", "", "", "", "", "", "3", "", "4", "1"]
     ties = page.locator(".rates tr", has_text="z exactly 0").locator(".number").all_inner_texts()
@@ -147,7 +147,7 @@ def test_it_lists_what_needs_a_person(graded, look):
 
 
 def test_the_table_sorts_by_number_with_no_score_last(graded, look):
-    page, scores = look(graded), ["0", "22.5", "22.5", "22.5", "27.5", "28.5", "29.5", "29.5", "30"]
+    page, scores = look(graded), ["0", *["23.75"] * 3, "27.5", "28.5", "29.5", "29.5", "30"]
     page.get_by_role("button", name="Total").click()
     assert column(page, 2) == [*scores, "–", "–", "–"]
     page.keyboard.press("Enter")

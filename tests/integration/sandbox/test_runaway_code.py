@@ -33,21 +33,21 @@ def impatient(pristine_course):
 
 
 @pytest.mark.parametrize(
-    ("code", "cause", "named"),
+    ("code", "cause", "named", "score"),
     [
-        ("while True: pass", "time was up", ["never-ends"]),
-        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"]),
-        ("__import__('threading').Event().wait()", "time was up", ["never-ends"]),
-        ("__import__('os')._exit(0)", "crashed", []),
-        ("__import__('ctypes').string_at(0)", "crashed", []),
-        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", []),
-        ("raise SystemExit(0)", "SystemExit", []),
-        ("self.fit(X, y)", "RecursionError", []),
+        ("while True: pass", "time was up", ["never-ends"], 2.5),
+        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"], 2.5),
+        ("__import__('threading').Event().wait()", "time was up", ["never-ends"], 2.5),
+        ("__import__('os')._exit(0)", "crashed", [], 2.5),
+        ("__import__('ctypes').string_at(0)", "crashed", [], 2.5),
+        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", [], 3.75),
+        ("raise SystemExit(0)", "SystemExit", [], 3.75),
+        ("self.fit(X, y)", "RecursionError", [], 2.5),
     ],
 )
-def test_one_broken_class_spares_the_others(impatient, code, cause, named):
+def test_one_broken_class_spares_the_others(impatient, code, cause, named, score):
     result = impatient(answered(adaline=edited("adaline", IN_FIT, code)))
-    assert [each.score for each in result.exercises.values()] == [10, 2.5, 10]
+    assert [each.score for each in result.exercises.values()] == [10, score, 10]
     assert cause in result.exercises["adaline"].faults[0].message
     assert result.exercises["adaline"].mistakes == named
 

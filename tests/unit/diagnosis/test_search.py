@@ -58,7 +58,8 @@ def diagnosed(*edits, accept=None, most_mistakes=2, label_test=check_label):
         assert old in answer
         answer = answer.replace(old, new)
     catalogue = Catalogue(SOLUTION, "tiny", VARIATIONS, accept or {})
-    return diagnose(rubric, CaseRunner("tiny", catalogue, ReferenceCode(answer)), most_mistakes)
+    runner = CaseRunner("tiny", catalogue, ReferenceCode(answer))
+    return diagnose(rubric, runner, most_mistakes).findings
 
 
 def found(*edits, **options):

@@ -63,6 +63,7 @@ def test_harmless_edits_and_mended_variations_pass(course, tmp_path):
     old = '{"self.losses_.append(loss": "self.losses_.append(loss / 2"}'
     edit(course, "conventions.py", old, f'{old}, {{"float(loss)": "float(loss / 2)"}}')
     edit(course, "mistakes_in_history.py", "self.losses_.append(loss", "self.losses_.append(")
+    edit(course, "mistakes_in_training.py", "append(loss)", "append(float(loss))")
     edit(course, "sgd.py", "self.seed = seed", "self.seed = int(seed)")
     catalogue = load_as_a_worker(course, tmp_path)["adaline"]
     assert {"half-loss", "loss-summed"} <= {variation.id for variation in catalogue.examples}

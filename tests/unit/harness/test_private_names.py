@@ -11,7 +11,7 @@ HYPOTHESIS = "Hypothesis has changed: mend autograder/harness/hypothesis_adapter
 
 
 def make_property():
-    @settings(database=None, deadline=None, derandomize=True)
+    @settings(database=None, deadline=None, derandomize=True, max_examples=100)
     @example(x=900)
     @given(x=st.integers(0, 1000))
     def body(work, x):

@@ -160,8 +160,10 @@ def results(tmp_path_factory):
     return run.json("grade", "practice")
 
 
-def lost_lines(exercise):
-    return [line for line, score in exercise["lines"].items() if not score]
+def lost_lines(results, name, exercise):
+    """Those that earn less than they do in a right submission."""
+    full, earned = (results[n]["exercises"][exercise]["lines"] for n in (next(iter(STYLES)), name))
+    return [line for line, worth in full.items() if earned[line] < worth]
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -181,15 +183,18 @@ def test_a_slip_is_named_truly_and_charged_once(results, name):
     slips = WRONG[name][1]
     expected = {exercise: ([], []) for exercise in EXERCISES}
     expected |= {exercise: (slip["named"], slip["lost"]) for exercise, slip in slips.items()}
-    exercises = results[name]["exercises"].items()
-    assert {key: (found["mistakes"], lost_lines(found)) for key, found in exercises} == expected
+    assert expected == {
+        exercise: (found["mistakes"], lost_lines(results, name, exercise))
+        for exercise, found in results[name]["exercises"].items()
+    }
 
 
 @pytest.mark.parametrize("name", EDITS)
 def test_ties_chance_and_precision(results, name):
     exercise, _, _, mistakes = EDITS[name]
     found = results[name]["exercises"][exercise]
-    assert (found["mistakes"], len(lost_lines(found))) == (mistakes, len(mistakes))
+    lost = lost_lines(results, name, exercise)
+    assert (found["mistakes"], len(lost)) == (mistakes, len(mistakes))
 
 
 @pytest.mark.parametrize("number", range(len(ODD_RESULTS)), ids=ODD_RESULTS)

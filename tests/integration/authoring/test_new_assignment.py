@@ -51,7 +51,8 @@ def tried(run, assignment, sources):
 def follow_guide(run):
     """Returns what the commands printed."""
     printed = ""
-    for place, language, text in STEP.findall((ROOT / "docs/authoring.md").read_text()):
+    example = (ROOT / "docs/authoring.md").read_text().partition("## Reference")[0]
+    for place, language, text in STEP.findall(example):
         if language == "sh":
             for program, *arguments in map(shlex.split, text.splitlines()):
                 printed += run(*arguments, program=program).stdout

@@ -8,6 +8,8 @@ from support.notebooks import edited
 SAMPLES = list(corpus.samples())
 # Every fifth, for time's sake. `python -m benchmarks.rates` grades them all.
 WRONG = [s for s in SAMPLES if s.exercise and "never-ends" not in s.mistakes][::5]
+NOT_IN_THE_LABELS = {"row-skipped", "threshold-half", "wrong-divisor", "stops-at-small-loss"}
+"""Names that the corpus's labellers were not offered."""
 START = "rng.normal(0, 0.01, X.shape[1] + 1)"
 
 
@@ -24,7 +26,8 @@ def test_wrong_submissions(grader):
         results = grader.files({"neurons.ipynb": sample.notebook()}).exercises
         lost = {name for name, result in results.items() if result.score < 10}
         assert {sample.exercise} <= lost <= {sample.exercise, *sample.also}, sample.name
-        named[sample.kind].append(set(results[sample.exercise].mistakes) == set(sample.mistakes))
+        found = set(results[sample.exercise].mistakes) - NOT_IN_THE_LABELS
+        named[sample.kind].append(found == set(sample.mistakes))
     for kind, wanted in (("single", 0.95), ("pair", 0.8), ("unlisted", 0.9)):
         assert sum(named[kind]) >= wanted * len(named[kind]) > 0
 

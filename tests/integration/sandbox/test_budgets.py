@@ -18,7 +18,7 @@ from autograder.settings import AssignmentSettings, Limits, Settings
 from autograder.workers.start import Options, start_workers
 
 from support.grading import Grader
-from support.hostile import HOSTILE, cpu_seconds
+from support.hostile import HOSTILE, cpu_seconds, notebook
 
 MB = 2**20
 
@@ -38,12 +38,19 @@ def test_a_submission_costs_at_most_fifteen_times_cpu_seconds(pristine_course, n
         result = Grader(pool)(HOSTILE[name](0.6), explain=True)
         assert cpu_seconds(psutil.Process()) - before <= 15 * 0.6
     if name == "endless_everywhere":
-        assert result.status == "graded"
-        assert [each.mistakes for each in result.exercises.values()] == [["never-ends"]] * 3
+        # This small a limit cuts some searches short.
+        assert all(e.hold or e.mistakes == ["never-ends"] for e in result.exercises.values())
     elif name == "kernel_time":
         assert "10,000 files" in result.exercises["perceptron"].faults[0].message
     else:
         assert result.status == "held"
+
+
+@pytest.mark.slow
+def test_an_endless_loop_in_every_exercise_is_named_under_the_default_limit(grader):
+    result = grader(notebook("while True: pass"))
+    assert result.status == "graded"
+    assert [each.mistakes for each in result.exercises.values()] == [["never-ends"]] * 3
 
 
 @pytest.fixture

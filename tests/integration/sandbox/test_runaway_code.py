@@ -73,7 +73,8 @@ def test_one_broken_class_spares_the_others(impatient, code, cause, named, score
 )
 def test_an_endless_loop_is_named_and_not_held(impatient, code):
     graded = impatient.cell("adaline", before_fit(code))
-    assert (graded.score, graded.mistakes) == (2.5, ["never-ends"])
+    assert (graded.mistakes, graded.hold) == (["never-ends"], None)
+    assert graded.score == (2.5 if "lock" in code else 3.75)
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from autograder.diagnosis.catalogue import Catalogue, Variant
+from autograder.diagnosis.finding import Finding
 from autograder.diagnosis.run_case import CaseRunner
 from autograder.harness.code_under_test import CodeUnderTest, StudentError
 from autograder.harness.rubric import Rubric
@@ -24,6 +25,8 @@ CANDIDATES = 1000
 _CALLS_IN_A_CANDIDATE = 8
 _STEPS_IN_A_CANDIDATE = 2500
 _CANDIDATES_IN_A_CONFIRMATION = 30
+_MOST_FOR_COVERAGE = 30
+"""Where one case costs more than this, the budget is better spent on candidates."""
 _MOST_STEPS_IN_A_CALL = CANDIDATES * _STEPS_IN_A_CANDIDATE // 4
 _LEAST_LINES_IN_A_CALL = 40_000
 _MAY_LOOP = re.compile(r"\bwhile\b|\b(?:count|cycle|repeat|iter)\(")
@@ -46,7 +49,15 @@ class SandboxOracle:
         self.stages = [[next(numbers) for _ in stage.cases] for stage in rubric.stages.values()]
         self._mixes = _mixes_by_stage(rubric, catalogue)
         self._recent: dict[tuple[str, ...], _Candidate] = {}
+        self._is_coverage_dear = False
         self.spent = 0.0
+
+    def pin_conventions(self, sources: Sources, finding: Finding) -> None:
+        """A case may pass under conventions that the student's other answers rule out."""
+        number = next(n for n, case in enumerate(self._cases) if case is finding.case)
+        is_plain = not any(c.variation in self._catalogue.mistakes for c in finding.variant)
+        if is_plain and not self.failures(sources, [number]):
+            self._mixes[finding.case.line.stage] = [finding.variant]
 
     def exhausted(self) -> bool:
         return self.spent >= CANDIDATES or self._session.is_out_of_time
@@ -65,8 +76,12 @@ class SandboxOracle:
         return found
 
     def covered(self, sources: Sources, case: int) -> set[Place]:
+        if self._is_coverage_dear:
+            return set()
+        before = self.spent
         candidate = _Candidate(self, self._session, sources, with_coverage=True)
         self._run(candidate, case)
+        self._is_coverage_dear = self.spent - before > _MOST_FOR_COVERAGE
         return candidate.covered
 
     def confirm(self, sources: Sources) -> set[int]:

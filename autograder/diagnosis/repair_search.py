@@ -16,13 +16,32 @@ class RepairSearch:
         self, exercise: Exercise, session: Session, sources: repair.Sources, original: Diagnosis
     ) -> None:
         self._exercise, self._session, self._sources = exercise, session, sources
+        self._findings = original.findings
         self._diagnoses = {tuple(sources.values()): (MOST_MISTAKES, original)}
 
     def run(self, neighbours: repair.Neighbours) -> repair.Repair | None:
         exercise = self._exercise
         oracle = SandboxOracle(exercise.rubric, exercise.catalogue, self._session, self._confirm)
-        reference = exercise.catalogue.source
-        return repair.search(self._sources, reference, exercise.stub, oracle, neighbours)
+        for finding in self._findings:
+            if finding.failed_lines and isinstance(finding.error, AssertionError):
+                oracle.pin_conventions(self._sources, finding)
+        reference, mistaken = exercise.catalogue.source, self._mistaken_references()
+        return repair.search(self._sources, reference, exercise.stub, oracle, neighbours, mistaken)
+
+    def _mistaken_references(self) -> dict[int, list[str]]:
+        """For each stage, the reference with each spelling of the mistakes named there."""
+        catalogue = self._exercise.catalogue
+        return {
+            number: [
+                text
+                for finding in self._findings
+                if finding.case.line.stage == stage
+                for mistake in finding.mistakes
+                for choice in catalogue.examples.get(mistake, ())
+                if (text := catalogue.text([choice]))
+            ]
+            for number, stage in enumerate(self._exercise.rubric.stages)
+        }
 
     @property
     def was_cut_short(self) -> bool:

@@ -1,19 +1,21 @@
 """Edits that take a piece of the reference, and put the student's names into it."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from autograder.repair.contract import Advice
-from autograder.repair.edits import Edit, Splice, insertion, reindent, replace, rewrite
+from autograder.repair.edits import Edit, Splice, insertion, replace, rewrite
 from autograder.repair.expressions import add_argument
 from autograder.repair.likeness import Words, overlap, role, words
 from autograder.repair.program import BUILTINS, Statement, Term, tokens
 from autograder.repair.scope import Scope
-from autograder.repair.statements import JUMPS, gaps
+from autograder.repair.statements import JUMPS, gaps, guarded
 
 _MOST_WORDS = 20
+_MOST_OVERWRITING = 10
 _DEEPEST_INLINING = 4
 _HOLE = "\0"
 _APART = ("For ", "Expr ")
@@ -31,8 +33,9 @@ class Piece(NamedTuple):
 
 
 class Borrower:
-    def __init__(self, scope: Scope) -> None:
-        self._scope, self._likeness = scope, scope.likeness
+    def __init__(self, scope: Scope, spoilt: set[Statement]) -> None:
+        """`spoilt` are the statements of the reference that the student is known to have wrong."""
+        self._scope, self._likeness, self._spoilt = scope, scope.likeness, spoilt
         self._own, self._reference = scope.likeness.own, scope.likeness.reference
 
     @cached_property
@@ -50,7 +53,15 @@ class Borrower:
     def _spellings(self, whole: Term | Statement, hole: Term | None = None) -> list[str]:
         """With the student's variables where they have a match, and with fewer of them."""
         texts = (self._translate(whole, inline, 0, hole) for inline in (0, 1, _DEEPEST_INLINING))
-        return [text for text in dict.fromkeys(texts) if text and len(words(text)) <= _MOST_WORDS]
+        spelt = (each for text in texts if text for each in (text, self._shortened(text)))
+        return [text for text in dict.fromkeys(spelt) if len(words(text)) <= _MOST_WORDS]
+
+    def _shortened(self, text: str) -> str:
+        """With the student's variables in place of the calls whose results they hold."""
+        for name, ((value, is_plain), *others) in self._scope.function.definitions.items():
+            if is_plain and not others and value.callee and value.text != text:
+                text = re.sub(rf"(?<![\w.]){re.escape(value.text)}", name, text)
+        return text
 
     def _translate(
         self, whole: Term | Statement, inline: int, depth: int, hole: Term | None = None
@@ -113,7 +124,7 @@ class Borrower:
             for hole in _operands(term):
                 if hole.number is None and hole.text not in self._reference.program.imports:
                     made_of = self._reference.made_of(hole)
-                    for text in self._spellings(term, hole)[:2]:
+                    for text in self._spellings(term, hole)[:3]:
                         pieces.append(Piece(text, term.binding, made_of, use, term.statement, hole))
         return list(dict.fromkeys(pieces))
 
@@ -135,6 +146,7 @@ class Borrower:
                 shared = len(made_of & piece.made_of)
                 likeness = shared and shared / (len(made_of) + len(piece.made_of) - shared + 1)
                 merit = 2.5 * likeness + fit * fits + 2.0 * alignment[piece.source]
+                merit += 1.0 * (piece.source in self._spoilt)
                 if merit < 1.6 or not (shared or fits):
                     continue
                 new, text = words(piece.text), piece.text
@@ -144,6 +156,9 @@ class Borrower:
                         continue
                     cost = 9.3 + 0.2 * len(added) + 0.8 * len(added & present)
                     cost += 1.0 * (not added & self._likeness.missing)
+                    is_object = f"{term.text}." in statement.cell.text
+                    cost += 3.0 * (f"{_HOLE}." in text and not is_object and not term.callee)
+                    cost += 3.0 * (added <= made_of)  # The student has taken that step already.
                     text = text.replace(_HOLE, term.operand(piece.hole.needs))
                 elif new == words(term.text):
                     continue
@@ -193,10 +208,7 @@ class Borrower:
             if isinstance(model.node, ast.If) and statement.stands_alone and not statement.is_elif:
                 inner = self._reference.of_statement(model.blocks[0][0])
                 cost = 8.5 - 3 * overlap(made_of, inner) - 2 * self._lack(model)
-                for text in texts:
-                    first, *rest = reindent(statement, statement.indent + "    ")
-                    first = first._replace(text=insertion(statement, text, False).text + first.text)
-                    yield Edit(cost, Advice.CASE, statement, (first, *rest), statement.start)
+                yield from (guarded(cost, statement, text) for text in texts)
 
     @cached_property
     def _statements(self) -> list[tuple[Statement, list[str]]]:
@@ -216,10 +228,14 @@ class Borrower:
                 continue
             names = self._likeness.names[model.function]
             written = {names.get(name, name) for name in model.writes}
+            if written & self._results and any(
+                len(words(t)) > _MOST_OVERWRITING for t in texts[:1]
+            ):
+                continue  # It would go round the student's own way to that value.
             is_set = any(written & s.writes and s.loops == model.loops for s in function.statements)
             base = 9.3 - 2.0 * self._lack(model) - 1.5 * bool(written and not is_set)
             base += 2.5 * max(self._likeness.alignment(s)[model] for s in function.statements) - 1
-            base -= 3.0 * bool(written & self._scope.undefined)
+            base -= 3.0 * bool(written & self._scope.undefined) + 1.5 * (model in self._spoilt)
             is_return = isinstance(model.node, JUMPS)
             for anchor, after in gaps(function.statements) if texts else ():
                 # A new way out with the reference's result would go round the student's work.

@@ -51,7 +51,7 @@ class Oracle(Protocol):
         """In the order given. Stops after `limit` failures."""
 
     def covered(self, sources: Sources, case: int) -> set[Place]:
-        """The lines that the case runs."""
+        """The lines that the case runs, or none if that is not worth finding out."""
 
     def confirm(self, sources: Sources) -> set[int]:
         """The indices of the stages that pass in a full, fresh grading.

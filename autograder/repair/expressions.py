@@ -86,6 +86,7 @@ def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
         yield from _regroupings(term)
     elif isinstance(node, ast.Call):
         yield from _other_arguments(term, node, scope)
+        yield from _other_methods(term, node, scope)
     elif isinstance(node, ast.Slice):
         for text in (":", "1:", ":-1", "::-1", *(part.text for part in term.parts)):
             yield replace(6.5, Advice.SHAPE, term, text)
@@ -129,7 +130,7 @@ def _other_variables(term: Term, scope: Scope) -> Iterator[Edit]:
                 len(name) > 3 and (name[:3] == other[:3] != "sel" or name[-4:] == other[-4:])
             )
             yield replace(cost + (not term.is_read), Advice.NAME, term, other)
-            if cost < 7 and other != name:
+            if (cost < 7 or other in scope.unused) and other != name:
                 yield from _throughout(cost, term, other, variables)
         if not term.is_read and scope.function.owner:
             other = name.removeprefix("self.") if "." in name else f"self.{name}"
@@ -171,7 +172,7 @@ def _other_constants(term: Term, scope: Scope) -> Iterator[Edit]:
                 str(int(number) if isinstance(number, float) else float(number)),
             )
         ]
-        if not outer and not term.statement.loops:
+        if not outer and isinstance(term.statement.node, ast.Assign | ast.Return):
             options += [(6.5, 'float("inf")'), (7.0, '-float("inf")')]
         if number == 0:
             options += [(9.0, "None")]
@@ -213,6 +214,20 @@ def _other_functions(term: Term, scope: Scope) -> Iterator[Edit]:
             yield rewrite(
                 cost, Advice.FUNCTION, term.statement, term.end - len(name), term.end, other
             )
+
+
+def _other_methods(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]:
+    """A method that only the reference calls, for one that it never does, on the same values."""
+    likeness, arguments = scope.likeness, [term.part(argument).text for argument in node.args]
+    if not isinstance(node.func, ast.Attribute) or term.callee in likeness.expected:
+        return
+    owner = term.parts[0].text.rpartition(".")[0]
+    for model in scope.model_terms:
+        if model.callee in likeness.missing and model.parts[0].parts:
+            taken = len(getattr(model.node, "args", ()))
+            for chosen in dict.fromkeys(combinations(arguments[:_MOST_ITEMS], taken)):
+                text = f"{owner}.{model.callee}({', '.join(chosen)})"
+                yield replace(7.0, Advice.FUNCTION, term, text)
 
 
 def _other_operators(term: Term) -> Iterator[Edit]:

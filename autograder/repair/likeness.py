@@ -16,6 +16,7 @@ _FILLER = PUNCTUATION | {"np", "numpy", "math", "self", "float", "asarray", "arr
 _SYNONYMS = {"dot": "@", "matmul": "@", "square": "**", "amax": "max", "amin": "min"}
 _SYNONYMS |= {"absolute": "abs", "average": "mean", "RandomState": "default_rng"}
 _SYNONYMS |= {"Pipeline": "make_pipeline", "transpose": "T"}
+_SYNONYMS |= {"column_stack": "hstack", "c_": "hstack"}
 _LENGTH = re.compile(r"(\w+)\.shape\[0\]")
 _UPDATE = re.compile(r"^(\S+) = \1 ([-+*/]) ")
 _NEGATIVE = re.compile(r"([(\[,=] ?)-(?=\d)")
@@ -135,7 +136,9 @@ class Likeness:
         callers = [f for f in program.functions if function in program.reach(f)]
         wanted = {function.name} if self.twin else {caller.name for caller in callers}
         self.models = [f for f in model.functions if f.name in wanted] or model.functions
-        helpers = (f for start in self.models for f in model.reach(start) if f.name not in stub)
+        # The student may have written out what the reference leaves to another of their functions.
+        called = {f.name for f in program.reach(function) if f.name in stub}
+        helpers = (f for start in self.models for f in model.reach(start) if f.name not in called)
         self.models = list(dict.fromkeys([*self.models, *helpers]))
         self.names = {other: self._match(other) for other in self.models}
         """For each function of the reference, the student's names for its variables."""
@@ -197,6 +200,7 @@ class Likeness:
             names = dict(zip(other.parameters, function.parameters, strict=False)) | names
         attributes = self.reference.program.attributes
         names |= {name: name for name in attributes if name in self.stub}
+        names |= {name: copy for name, copy in _working_copies(function).items() if name in names}
         pairs = [
             (
                 overlap(self.reference.signature(other, old), self.own.signature(function, new))
@@ -213,3 +217,14 @@ class Likeness:
             if likeness >= _LEAST_LIKENESS and old not in names and new not in names.values():
                 names[old] = new
         return names
+
+
+def _working_copies(function: Function) -> dict[str, str]:
+    """The local variables that a loop changes, by the attributes in which they are then kept."""
+    changed = {name for each in function.statements if each.loops for name in each.writes}
+    return {
+        name: value.variable
+        for name, values in function.definitions.items()
+        for value, is_plain in values
+        if "." in name and is_plain and value.variable in changed & {*function.locals}
+    }

@@ -10,6 +10,7 @@ from autograder.repair.program import ATOM, CHOICE, NOT, POWER, PRODUCT, SIGN, S
 from autograder.repair.scope import ARRAY, COUNT, ITEMS, NUMBER, OBJECT, Scope, clash
 
 _VALUED = (ast.Assign, ast.AugAssign, ast.Return)
+_COMBINATIONS = (("*", 1.8, PRODUCT), ("/", 2.8, PRODUCT), ("+", 2.8, SUM), ("-", 3.2, SUM))
 
 
 def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
@@ -55,14 +56,14 @@ def combinations_of(term: Term, scope: Scope) -> Iterator[Edit]:
         return
     if parent and parent.callee in ("len", "zip", "range"):
         return
-    base, product, total = _base_cost(term), term.operand(PRODUCT), term.operand(SUM)
+    base = _base_cost(term)
     indexed = [other.text for other in scope.phrases if not other.callee]
     for name in (*scope.visible(term.statement), *scope.attributes, *indexed):
         if name not in term.statement.head and scope.kind_of(name) not in (ITEMS, OBJECT):
-            yield replace(base + 1.8, Advice.FORMULA, term, f"{product} * {name}", PRODUCT)
-            yield replace(base + 2.8, Advice.FORMULA, term, f"{product} / {name}", PRODUCT)
-            yield replace(base + 2.8, Advice.FORMULA, term, f"{total} + {name}", SUM)
-            yield replace(base + 3.2, Advice.FORMULA, term, f"{total} - {name}", SUM)
+            for symbol, cost, binding in _COMBINATIONS:
+                is_lacking = words(f"{symbol} {name}") in scope.likeness.missing
+                text = f"{term.operand(binding)} {symbol} {name}"
+                yield replace(base + cost - 2 * is_lacking, Advice.FORMULA, term, text, binding)
 
 
 def _own_results(term: Term, scope: Scope) -> Iterator[Edit]:
@@ -73,8 +74,7 @@ def _own_results(term: Term, scope: Scope) -> Iterator[Edit]:
     made_of, visible = flow.made_of(term), scope.visible(term.statement)
     is_whole = not term.parent or bool(term.parent.callee)
     for name in (*visible, *scope.attributes):
-        functions = scope.program.functions if "." in name else [scope.function]
-        values = [value for f in functions for value, _ in f.definitions.get(name, ())]
+        values = [value for value, _ in scope.definitions(name)]
         likeness = max((overlap(made_of, flow.made_of(value)) for value in values), default=0)
         likeness += 0.5 * (term.text.endswith("random") and scope.kind_of(name) == OBJECT)
         is_wanted = name in scope.unused and is_whole
@@ -185,7 +185,7 @@ def _shapes(term: Term, scope: Scope) -> Iterator[Edit]:
     )
     endings = ["[0]", "[1:]", "[1]", "[::-1]"]
     if scope.numpy and kind != ITEMS:
-        endings = [".T", ".sum()", ".mean()", *endings, ".ravel()", "[:, None]"]
+        endings = [".T", ".sum()", ".mean()", *endings, ".ravel()", "[:, None]", "[:, 1]"]
     for rank, ending in enumerate(endings):
         yield replace(base + 0.15 * rank, Advice.SHAPE, term, atom + ending)
     if isinstance(term.node, ast.Subscript):

@@ -5,7 +5,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, pairwise
@@ -14,14 +14,15 @@ from autograder.repair import expressions, omissions, statements
 from autograder.repair.borrowing import Borrower
 from autograder.repair.contract import Advice, Place, Raised
 from autograder.repair.edits import Edit, new_head
-from autograder.repair.likeness import Flow, Likeness, phrases, words
+from autograder.repair.known_mistakes import KnownMistakes
+from autograder.repair.likeness import Flow, Likeness, overlap, phrases, words
 from autograder.repair.program import Function, Program, Statement, Term
 from autograder.repair.scope import Scope
 
 Candidate = tuple[Edit, ...]
 """One edit, or the same edit in a few places."""
 
-_MOST_GAIN = 3.0
+_MOST_GAIN = 4.5
 _MOST_COST = 16.0
 _COST_OF_REPEATING = 0.5
 _MOST_REPEATS = 4
@@ -31,6 +32,7 @@ _MOST_REPEATS = 4
 class Evidence:
     """What running the program showed."""
 
+    known: KnownMistakes
     raised: Raised | None = None
     failing: set[Place] = field(default_factory=set)
     """The lines that a failing case runs. If there are none, any line may be at fault."""
@@ -59,7 +61,7 @@ class Ranking:
         for function in self._program.functions:
             if not function.is_blank:
                 floor = min(self._coverage_cost(s) for s in function.statements)
-                self._push(floor - 2, partial(self._open, function))
+                self._push(floor - 4, partial(self._open, function))
         while self._queue:
             _, _, item = heapq.heappop(self._queue)
             if callable(item):
@@ -73,7 +75,7 @@ class Ranking:
     def _open(self, function: Function) -> None:
         likeness = Likeness(function, self._flow, self._reference, self._stub)
         scope = self._scopes[function] = Scope(likeness, self._evidence.raised)
-        borrower = Borrower(scope)
+        borrower = Borrower(scope, self._evidence.known.spoilt)
 
         def later(floor: float, edits: Iterable[Edit]) -> None:
             self._push(floor, partial(self._add, edits))
@@ -84,14 +86,14 @@ class Ranking:
             later(cost, _each(expressions.edits_of, statement, scope))
             if statement is not function.header:
                 later(cost + 3.5, _each(omissions.edits_of, statement, scope))
-                later(cost + 6.0, _each(omissions.combinations_of, statement, scope))
+                later(cost + 4.0, _each(omissions.combinations_of, statement, scope))
             if statement is not function.header and function.node:
                 later(min(cost, 0), statements.edits_of(statement, scope))
-                later(cost + 2.0, borrower.edits_of(statement))
+                later(cost, borrower.edits_of(statement))
         if function.node:
             floor = min(self._coverage_cost(statement) for statement in function.statements)
             later(floor - 2, borrower.imports())
-            later(floor + 2, borrower.insertions())
+            later(floor, borrower.insertions())
 
     # Lines
 
@@ -113,8 +115,12 @@ class Ranking:
             evidence.passing and not cost and not _is_in(statement, evidence.passing)
         )
 
+    def _known_cost(self, statement: Statement) -> float:
+        known, likeness = self._evidence.known, self._scopes[statement.function].likeness
+        return 1.2 - 3.5 * known.resemblance(statement, likeness) if known else 0.0
+
     def _line_cost(self, statement: Statement, scope: Scope) -> float:
-        cost = self._coverage_cost(statement)
+        cost = self._coverage_cost(statement) + self._known_cost(statement)
         if statement.head in self._given or statement is statement.function.header:
             cost += 3.0
         wording = phrases(words(statement.head))
@@ -146,6 +152,7 @@ class Ranking:
         """Where a statement stands says little about its wording."""
         cost = self._coverage_cost(edit.statement)
         cost = min(cost, 0.5) if cost == 2.5 else cost
+        cost += min(self._known_cost(edit.statement), 0.5)
         if self._raiser:
             cost += -1.0 if edit.statement is self._raiser else 0.5
         cost += edit.cost + 3.0 * (edit.statement.head in self._given)
@@ -183,14 +190,12 @@ class Ranking:
             if (word := name.removeprefix("self.")) in come:
                 gain += 1.8 if word == name else 3 * min(wanted.get(word, 0), 0.6)
         gain += 1.5 * bool(go & self._quoted)
-        # To go round the student's own result hides the fault in how that was worked out.
-        growth = len(new_words) - len(old_words)
-        for name in statement.reads:
-            if name.removeprefix("self.") in go and scope.last_reader.get(name) is statement:
-                if growth > 3:
-                    return -math.inf
-                gain -= (name in scope.read_once) * (2.0 + max(growth, 0))
-        return min(gain, _MOST_GAIN)
+        gain += 0.8 * any(_is_number(word) for word in go - scope.likeness.expected)
+        gain += min(0.5 * len(come & _parallel_wording(statement)), 1.5)
+        gain = min(gain, 3.0)
+        known = self._evidence.known
+        gain += 0.75 * (bool(come & known.right_words) + bool(go & known.wrong_words))
+        return gain - _bypass_cost(statement, scope, old_words, new_words)
 
     def _repeat(self, edit: Edit, head: str, new: str) -> None:
         """A misunderstanding shows wherever it can, and mending one place may change nothing."""
@@ -212,6 +217,35 @@ class Ranking:
             is_close = all(second - first <= 2 for first, second in pairwise(lines))
             cost = max(other.cost for other in edits) + _COST_OF_REPEATING * (1 if is_close else 4)
             self._push(cost, (edits[0]._replace(cost=cost), *edits[1:]))
+
+
+def _is_number(phrase: object) -> bool:
+    return isinstance(phrase, str) and phrase[0].isdigit()
+
+
+def _parallel_wording(statement: Statement) -> set[object]:
+    """That of the neighbours which do the same to another variable, as for weights and bias."""
+    own = frozenset(words(statement.head))
+    others = filter(None, map(statement.neighbour, (-1, 1)))
+    wordings = (words(other.head) for other in others if type(other.node) is type(statement.node))
+    alike = (wording for wording in wordings if overlap(own, frozenset(wording)) > 0.3)
+    return {pair for wording in alike for pair in pairwise(wording)}
+
+
+def _bypass_cost(
+    statement: Statement, scope: Scope, old: Sequence[str], new: Sequence[str]
+) -> float:
+    """To go round the student's own result hides the fault in how that was worked out."""
+    growth, reads = len(new) - len(old), new[isinstance(statement.node, ast.Assign) :]
+    dropped = {name for name in statement.reads if name.removeprefix("self.") not in reads}
+    dropped &= {*scope.function.locals, *scope.own_members} - {"self"}
+    lost = {name for name in dropped if scope.is_last_reader(statement, name)}
+    if (lost and len({*new} - {*old}) > 3) or (
+        growth > 3 and (lost or scope.is_first_value(statement))
+    ):
+        return math.inf
+    unused = len(lost & scope.read_once) + bool(dropped & scope.own_members)
+    return unused * (2.0 + max(growth, 0))
 
 
 def _is_in(statement: Statement, places: set[Place]) -> bool:

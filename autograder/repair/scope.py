@@ -39,7 +39,8 @@ class Scope:
         """Only names that the error bears out, since a cell that is not here may set others."""
         unread = {name for name in function.locals if name not in function.reads}
         counters = {n for s in function.statements if s.is_loop for n in s.writes}
-        self.unused = unread - counters - {"self", "_"}
+        sizes = {n for s in function.statements if s.head.endswith(".shape") for n in s.writes}
+        self.unused = unread - counters - sizes - {"self", "_"}
         self.unused |= {name for name in self.attributes if name not in program.reads} & {
             term.variable for term in self.model_terms if term.is_read
         }
@@ -48,14 +49,30 @@ class Scope:
         reads = Counter(t.variable for s in function.statements for t in s.terms if t.is_read)
         self.read_once = {name for name in function.definitions if reads[name] == 1}
         self.read_once -= {name for name in self.attributes if name in likeness.stub}
-        self.last_reader = {
-            name: statement
-            for statement in function.statements
-            for name in statement.reads
-            if name in function.definitions and name not in function.parameters
-        }
         self._kinds: dict[str, str] = {}
         self._visible: dict[Statement, list[str]] = {}
+
+    def definitions(self, name: str) -> list[tuple[Term, bool]]:
+        """A local variable's in this function, and an attribute's anywhere."""
+        functions = self.program.functions if "." in name else [self.function]
+        return [found for function in functions for found in function.definitions.get(name, ())]
+
+    def is_last_reader(self, statement: Statement, name: str) -> bool:
+        """Whether no later statement sees the value that the student worked out for a variable."""
+        if name not in self.function.definitions or name in self.function.parameters:
+            return False
+        is_replaced = any(root.variable == name and not root.is_read for root in statement.roots)
+        return is_replaced or not any(name in other.reads for other in self._after(statement))
+
+    def is_first_value(self, statement: Statement) -> bool:
+        """Whether it sets up a variable that a later loop fills in."""
+        return any(
+            other.loops > statement.loops and other.writes & statement.writes
+            for other in self._after(statement)
+        )
+
+    def _after(self, statement: Statement) -> list[Statement]:
+        return self.function.statements[self._order.get(statement, -1) + 1 :]
 
     def kind(self, term: Term) -> str:
         node = term.node
@@ -82,8 +99,7 @@ class Scope:
         return self._kinds[name]
 
     def _infer(self, name: str) -> str:
-        functions = self.program.functions if "." in name else [self.function]
-        for value, is_plain in (d for f in functions for d in f.definitions.get(name, ())):
+        for value, is_plain in self.definitions(name):
             if not is_plain and (value.callee == "range" or value.text.endswith(".shape")):
                 return COUNT
             if is_plain and (kind := self.kind(value)):
@@ -124,6 +140,12 @@ class Scope:
     def _helpers(self) -> set[str]:
         others = (f for f in self.program.functions if f is not self.function)
         return {f"self.{f.name}" if f.owner else f.name for f in others}
+
+    @cached_property
+    def own_members(self) -> set[str]:
+        """The functions and attributes that the student added to the stub."""
+        names = (*self._helpers, *self.attributes)
+        return {name for name in names if name.rpartition(".")[2] not in self.likeness.stub}
 
     def visible(self, statement: Statement) -> list[str]:
         """The local variables that have been set by the time of a statement, the latest first."""

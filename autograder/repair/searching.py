@@ -1,6 +1,6 @@
 """Tries edits until the tests pass, builds on those that help, and proves the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
@@ -17,6 +17,7 @@ from autograder.repair.contract import (
 )
 from autograder.repair.edits import Change, Edit, apply, difference, extend, is_python, mended
 from autograder.repair.interface import rename_edit, renames
+from autograder.repair.known_mistakes import KnownMistakes
 from autograder.repair.likeness import Flow
 from autograder.repair.program import Program
 from autograder.repair.ranking import Candidate, Evidence, Ranking
@@ -34,10 +35,18 @@ _FEW_TOKENS = 3
 
 
 def search(
-    sources: Sources, reference: str, stub: str, oracle: Oracle, neighbours: Neighbours = ALONE
+    sources: Sources,
+    reference: str,
+    stub: str,
+    oracle: Oracle,
+    neighbours: Neighbours = ALONE,
+    mistaken: Mapping[int, Sequence[str]] | None = None,
 ) -> Repair | None:
-    """None if nothing fails, or if no small change makes a failing stage pass."""
-    return _Search(dict(sources), reference, stub, oracle).run(neighbours)
+    """None if nothing fails, or if no small change makes a failing stage pass.
+
+    `mistaken` gives, by stage, versions of the reference that fail there as the code does.
+    """
+    return _Search(dict(sources), reference, stub, oracle, mistaken or {}).run(neighbours)
 
 
 @dataclass
@@ -80,10 +89,21 @@ class _Front:
 
 
 class _Search:
-    def __init__(self, original: Sources, reference: str, stub: str, oracle: Oracle) -> None:
+    def __init__(
+        self,
+        original: Sources,
+        reference: str,
+        stub: str,
+        oracle: Oracle,
+        mistaken: Mapping[int, Sequence[str]],
+    ) -> None:
         self._original, self._stub, self._oracle = original, stub, oracle
         self._reference = Flow(Program({0: reference}))
         self._stages = [list(stage) for stage in oracle.stages]
+        self._known = [
+            KnownMistakes(self._reference.program, mistaken.get(stage, ()))
+            for stage in range(len(self._stages))
+        ]
         self._stage_of = {case: n for n, stage in enumerate(self._stages) for case in stage}
         self._fronts: list[_Front] = []
         self._proofs: list[_Draft] = []
@@ -177,7 +197,8 @@ class _Search:
         cleared = {self._stage_of[c]: c for c in passing if self._stage_of[c] in draft.passed}
         earlier = [case for number, case in cleared.items() if number < stage]
         groups = [front.failure.case], beside[-2:], earlier[-3:]
-        return Evidence(front.failure.raised, *(self._covered(draft, cases) for cases in groups))
+        places = (self._covered(draft, cases) for cases in groups)
+        return Evidence(self._known[stage], front.failure.raised, *places)
 
     def _candidates(self, front: _Front) -> Iterator[Candidate]:
         draft = front.draft
@@ -221,17 +242,21 @@ class _Search:
             others = sorted(draft.watched, key=lambda other: other in draft.failures)
             others.remove(case)
             found = self._oracle.failures(sources, others, len(draft.failures))
+            if self._oracle.exhausted():  # A confirmation can still tell.
+                self._proofs.append(self._unexamined(draft, candidate))
+                return
             broken = sum(failure.case not in draft.failures for failure in found)
             if len(found) >= len(draft.failures):
                 return
             gained = 1 - len(found) / len(draft.failures)
-            promise = (0.5 + 3 * gained) * earliness**0.5 * (0.1 if broken else 1)
+            promise = (0.25 + 3 * gained) * earliness**0.5 * (0.1 if broken else 1)
+            if found and self._known[self._stage_of[case]]:  # One edit should mend one mistake.
+                is_left = any(self._stage_of[f.case] == self._stage_of[case] for f in found)
+                promise *= 0.3 if is_left else 1
             found.sort(key=lambda failure: draft.watched.index(failure.case))
         front.offspring.append(promise)
         promise /= sum(other >= promise for other in front.offspring) ** 2
-        changes = draft.changes
-        for edit in sorted(candidate, key=lambda edit: edit.splices, reverse=True):
-            changes = extend(self._original, changes, edit)
+        changes = self._extended(draft, candidate)
         if (
             found
             and promise < 0.5
@@ -243,6 +268,16 @@ class _Search:
             new = self._examine(changes, draft.watched, draft.passed, found)
         new.cost = draft.cost + candidate[0].cost
         self._keep(new, min(front.promise, 1.5) * promise, self._stage_of[case])
+
+    def _extended(self, draft: _Draft, candidate: Candidate) -> tuple[Change, ...]:
+        changes = draft.changes
+        for edit in sorted(candidate, key=lambda edit: edit.splices, reverse=True):
+            changes = extend(self._original, changes, edit)
+        return changes
+
+    def _unexamined(self, draft: _Draft, candidate: Candidate) -> _Draft:
+        changes, every = self._extended(draft, candidate), set(range(len(self._stages)))
+        return _Draft(changes, mended(self._original, changes), draft.watched, {}, every)
 
     # Proof
 

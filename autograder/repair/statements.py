@@ -15,10 +15,12 @@ _FURTHEST_MOVE = 12
 
 def edits_of(statement: Statement, scope: Scope) -> Iterator[Edit]:
     yield from _other_kinds(statement, scope)
-    yield from _removals(statement)
+    yield from _removals(statement, scope)
     if statement.stands_alone and not statement.is_elif:
         yield from _indentations(statement)
         yield from _additions(statement, scope)
+        yield from _guards(statement, scope)
+        yield from _moves_together(statement)
         if statement.last_line - statement.line < 4:
             yield from _moves(statement)
 
@@ -34,7 +36,8 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
         symbol = OPERATORS[type(node.op)][0] if isinstance(node, ast.AugAssign) else ""
         start = statement.cell.text.find(f"{symbol}=", target.end)
         others = ["", *OTHER_OPERATORS.get(symbol, "").split()[:1]] if symbol else ["+", "-"]
-        is_known = target.text in statement.cell.text[: statement.start] or "." in target.text
+        holder = target.text.partition("[")[0]
+        is_known = holder in statement.cell.text[: statement.start] or "." in holder
         for other in others if is_known and not isinstance(target.node, ast.Tuple) else ():
             cost = (5.0 if other else 6.0) if symbol else 5.0 + (other == "-")
             cost += 2.0 * (not symbol and target.text in value.text)
@@ -95,7 +98,7 @@ def _results(statement: Statement, scope: Scope) -> Iterator[tuple[float, str]]:
     yield from ((6.5, text) for text in ("0", "False", "True", *scope.sizes))
 
 
-def _removals(statement: Statement) -> Iterator[Edit]:
+def _removals(statement: Statement, scope: Scope) -> Iterator[Edit]:
     node, cell = statement.node, statement.cell
     if isinstance(node, ast.Pass | ast.FunctionDef):
         return
@@ -105,8 +108,7 @@ def _removals(statement: Statement) -> Iterator[Edit]:
     if isinstance(node, JUMPS) and statement.neighbour(1):
         cost = 0.0
     elif isinstance(node, ast.Assign):
-        defined = statement.function.definitions
-        is_only = any(len(defined.get(name, ())) == 1 for name in statement.writes)
+        is_only = any(len(scope.definitions(name)) == 1 for name in statement.writes)
         cost += 2.5 if is_only else -0.5
     splice = removal(statement)
     if statement.is_elif:
@@ -214,6 +216,37 @@ def _moves(statement: Statement) -> Iterator[Edit]:
         )
         if not is_made_late:
             yield Edit(cost, Advice.PLACE, statement, (gone, splice), statement.start)
+
+
+def _moves_together(statement: Statement) -> Iterator[Edit]:
+    """Several first values, into the loop after them or out of the loop that they begin."""
+    for size in (2, 3):
+        run = statement.block[statement.index : statement.index + size]
+        if len(run) < size or not all(
+            isinstance(s.node, ast.Assign) and s.stands_alone for s in run
+        ):
+            return
+        loops = [other for other in statement.block[run[-1].index + 1 :] if other.is_loop]
+        anchors = [loop.blocks[0][0] for loop in loops[:1] if loop.blocks]
+        if statement.parent and statement.parent.is_loop and len(statement.block) > size:
+            anchors.append(statement.parent)
+        for anchor in (anchor for anchor in anchors if anchor.stands_alone):
+            moved = insertion(anchor, "\n".join(map(_own_text, run)), after=False)
+            splices = (*map(removal, run), moved)
+            yield Edit(5.0 + 0.7 * size, Advice.PLACE, statement, splices, statement.start, size)
+
+
+def guarded(cost: float, statement: Statement, header: str) -> Edit:
+    first, *rest = reindent(statement, statement.indent + "    ")
+    first = first._replace(text=insertion(statement, header, False).text + first.text)
+    return Edit(cost, Advice.CASE, statement, (first, *rest), statement.start)
+
+
+def _guards(statement: Statement, scope: Scope) -> Iterator[Edit]:
+    """A setting that is never read may be meant to switch a step on."""
+    for name in sorted(scope.unused & {*scope.settings, *scope.arguments}):
+        is_named = name.removeprefix("self.") in statement.head
+        yield guarded(3.0 if is_named else 7.5, statement, f"if {name}:")
 
 
 def _additions(statement: Statement, scope: Scope) -> Iterator[Edit]:

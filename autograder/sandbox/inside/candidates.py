@@ -16,7 +16,7 @@ from typing import Any
 
 from autograder.sandbox import protocol
 from autograder.sandbox.inside.calls import Interpreter, describe
-from autograder.sandbox.inside.syntax import CELL_PREFIX, DEFINITIONS
+from autograder.sandbox.inside.syntax import CELL_PREFIX, DEFINITIONS, IMPORTS
 
 _MAGIC = re.compile(r"^([ \t]*)[%!].*", re.M)
 
@@ -67,10 +67,13 @@ def _compiled(source: str, original: str, file: str) -> CodeType:
     except SyntaxError:
         module = ast.parse(_MAGIC.sub(r"\1pass", source))
     lines, known = source.split("\n"), set(original.split("\n"))
+    # An import that the student never used may not have been run.
+    in_use = set(re.findall(r"\w+", "\n".join(line for line in lines if line not in known)))
     module.body = [
         node
         for node in module.body
         if isinstance(node, DEFINITIONS)
+        or (isinstance(node, IMPORTS) and in_use & {n.asname or n.name for n in node.names})
         or not known.issuperset(lines[node.lineno - 1 : node.end_lineno])
     ]
     lazy = __future__.annotations.compiler_flag * ("import annotations" in original)

@@ -71,14 +71,18 @@ def causes_from_repair(
 def only_masks(
     found: repair.Repair, original: Diagnosis, diagnose: Callable[[repair.Sources], Diagnosis]
 ) -> bool:
-    """Whether a partial repair passes a stage by making a new mistake, which hides the old one."""
+    """Whether a partial repair makes a new mistake, or leaves a named one past recognition."""
     if found.complete or any(isinstance(each.error, StudentError) for each in original.findings):
         return False
+    left = diagnose(found.sources).findings
     before, after = (
-        {mistake.id for finding in diagnosis.findings for mistake in finding.mistakes}
-        for diagnosis in (original, diagnose(found.sources))
+        {mistake.id for finding in findings for mistake in finding.mistakes}
+        for findings in (original.findings, left)
     )
-    return not after <= before
+    explained = {each.case.line.stage for each in original.findings if not each.failed_lines}
+    explained -= {each.case.line.stage for each in original.findings if each.failed_lines}
+    is_blurred = any(each.failed_lines and each.case.line.stage in explained for each in left)
+    return is_blurred or not after <= before
 
 
 def add_slips(

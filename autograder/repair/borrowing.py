@@ -228,10 +228,8 @@ class Borrower:
                 continue
             names = self._likeness.names[model.function]
             written = {names.get(name, name) for name in model.writes}
-            if written & self._results and any(
-                len(words(t)) > _MOST_OVERWRITING for t in texts[:1]
-            ):
-                continue  # It would go round the student's own way to that value.
+            if written & self._results:  # Much more would go round the student's way to a value.
+                texts = [text for text in texts if len(words(text)) <= _MOST_OVERWRITING]
             is_set = any(written & s.writes and s.loops == model.loops for s in function.statements)
             base = 9.3 - 2.0 * self._lack(model) - 1.5 * bool(written and not is_set)
             base += 2.5 * max(self._likeness.alignment(s)[model] for s in function.statements) - 1

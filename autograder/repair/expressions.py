@@ -55,7 +55,7 @@ _SIBLINGS = [
         6.5: "mean median, max argmax, min argmin, max maximum, min minimum, int round float, "
         "sort argsort, array asarray, hstack vstack column_stack, sqrt square abs, rand randn, "
         "shuffle permutation choice, predict decision_function predict_proba, dot outer multiply",
-        8.0: "max sum mean, len sum, zeros ones empty, zeros_like ones_like empty_like, "
+        8.0: "max sum mean, len sum, any sum, zeros ones empty, zeros_like ones_like empty_like, "
         "append extend, normal uniform, list tuple set, keys values items, transform fit, "
         "combinations permutations product",
     }.items()
@@ -90,6 +90,8 @@ def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
     elif isinstance(node, ast.Slice):
         for text in (":", "1:", ":-1", "::-1", *(part.text for part in term.parts)):
             yield replace(6.5, Advice.SHAPE, term, text)
+    elif isinstance(node, ast.GeneratorExp) and not (term.parent and term.parent.callee):
+        yield replace(3.5, Advice.BRACKETS, term, f"[{term.text[1:-1]}]")  # It may run only once.
     if isinstance(node, ast.Attribute | ast.Name):
         yield from _other_functions(term, scope)
     yield from _swaps(term)
@@ -318,7 +320,8 @@ def _other_arguments(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]
                 yield add_argument(cost, advice, term, option)
     for name in (*scope.arguments, *scope.settings):
         if not named and (not spans or name in scope.unused):
-            yield add_argument(8.5, Advice.ARGUMENTS, term, name)
+            cost = 6.0 if not spans and name in scope.unused else 8.5
+            yield add_argument(cost, Advice.ARGUMENTS, term, name)
     subject = _subject(term)
     if subject and (symbol := _symbol(subject)):
         left, right = subject.parts

@@ -240,11 +240,10 @@ def _bypass_cost(
     dropped = {name for name in statement.reads if name.removeprefix("self.") not in reads}
     dropped &= {*scope.function.locals, *scope.own_members} - {"self"}
     lost = {name for name in dropped if scope.is_last_reader(statement, name)}
-    if (lost and len({*new} - {*old}) > 3) or (
-        growth > 3 and (lost or scope.is_first_value(statement))
-    ):
+    is_rewritten = len({*new} - {*old}) > (1 if lost & statement.writes else 3)
+    if (lost and is_rewritten) or (growth > 3 and (lost or scope.is_first_value(statement))):
         return math.inf
-    unused = len(lost & scope.read_once) + bool(dropped & scope.own_members)
+    unused = len(lost & (scope.read_once | statement.writes)) + bool(dropped & scope.own_members)
     return unused * (2.0 + max(growth, 0))
 
 

@@ -31,7 +31,6 @@ _PATIENCE = 12
 """How many candidates a draft is thought to have had before its first."""
 _SECOND_THOUGHTS = 40
 """How many more candidates may be tried for a smaller repair than the first found."""
-_FEW_TOKENS = 3
 
 
 def search(
@@ -232,7 +231,8 @@ class _Search:
         earliness = _PATIENCE / (_PATIENCE + front.tried)
         if still := self._oracle.failures(sources, [case], 1):
             before, after = front.failure.raised, still[0].raised
-            if not _gets_further(before, after, candidate[0]) or front.tried > 3 * _PATIENCE:
+            ran = draft.coverage.get(case, set())
+            if not _gets_further(before, after, candidate[0], ran) or front.tried > 3 * _PATIENCE:
                 return
             found = self._oracle.failures(sources, draft.watched)
             if not {failure.case for failure in found} <= draft.failures.keys():
@@ -302,20 +302,24 @@ class _Search:
 
     def _smallest_complete(self) -> _Draft | None:
         complete = [draft for draft in self._proofs if len(draft.passed) == len(self._stages)]
-        return min(complete, key=lambda d: (d.lines, self._supplied(d.changes)), default=None)
+        return min(complete, key=lambda d: (d.lines, self._size(d.changes)), default=None)
 
-    def _supplied(self, changes: tuple[Change, ...]) -> int:
-        return sum(
-            len(difference(self._original[cell][start:end], text)[1])
-            for change in changes
-            for cell, start, end, text in change.splices
-        )
+    def _size(self, changes: tuple[Change, ...]) -> int:
+        """How many names, numbers and operators are changed. A move counts as one."""
+        size = 0
+        for change in changes:
+            old = " ".join(
+                self._original[cell][start:end] for cell, start, end, _ in change.splices
+            )
+            gone, come = difference(old, " ".join(splice.text for splice in change.splices))
+            size += max(len(come), (len(gone) + 1) // 2, 1)
+        return size
 
     def _reconsider(self, draft: _Draft) -> None:
         """Look on for one edit in place of several, or for a small one in place of a large."""
         front = next((front for front in self._fronts if front.draft is self._start), None)
-        supplied = self._supplied(draft.changes)
-        is_least = draft.lines == 1 and supplied <= _FEW_TOKENS
+        size = self._size(draft.changes)
+        is_least = draft.lines == size == 1
         if not front or not front.candidates or is_least or all(c.is_rename for c in draft.changes):
             return
         limit = front.tried + _SECOND_THOUGHTS
@@ -323,7 +327,7 @@ class _Search:
             if self._oracle.exhausted() or front.tried >= limit:
                 return
             edit = candidate[0]
-            is_smaller = self._supplied(extend(self._original, (), edit)) < supplied - 1
+            is_smaller = self._size(extend(self._original, (), edit)) < size
             if len(candidate) == 1 and (is_smaller or edit.lines < draft.lines):
                 self._try(front, candidate)
                 if self._smallest_complete() is not draft:
@@ -358,12 +362,14 @@ def _spread(cases: Sequence[int], most: int) -> list[int]:
     return [*cases[:first], *(cases[first + (len(cases) - first) * n // rest] for n in range(rest))]
 
 
-def _gets_further(before: Raised | None, after: Raised | None, edit: Edit) -> bool:
-    """Whether an edit gets past an exception, other than by dropping what raised it."""
+def _gets_further(before: Raised | None, after: Raised | None, edit: Edit, ran: set[Place]) -> bool:
+    """Whether an edit gets past an exception, other than by dropping it or by raising sooner."""
     if not before or (edit.advice == Advice.EXTRA and edit.cost > 2):
         return False
     if not after:
         return True
+    if after.place in ran and edit.advice != Advice.UNDEFINED and edit.cost > 2:
+        return False
     return (
         after.kind != "Endless" and after.place != before.place and after.message != before.message
     )

@@ -74,9 +74,10 @@ def _other_kinds(statement: Statement, scope: Scope) -> Iterator[Edit]:
         for jump in ("break", "continue"):
             yield become(7.5 if value else 5.5, Advice.FLOW, jump)
     if isinstance(node, ast.Continue | ast.Pass):
-        for name in (
-            sorted(statement.parent.reads & {*scope.function.locals}) if statement.parent else ()
-        ):
+        branch = statement.parent
+        before = branch and branch.neighbour(-1)
+        near = (branch.reads if branch else set()) | (before.writes if before else set())
+        for name in sorted(near & {*scope.function.locals}):
             yield from (become(7.5, Advice.FLOW, f"{name} = {number}") for number in (1, 0))
     if isinstance(node, (*JUMPS, ast.Pass)):
         for cost, result in _results(statement, scope):
@@ -205,7 +206,9 @@ def _moves(statement: Statement) -> Iterator[Edit]:
             continue
         cost = 5.8 + 0.25 * min(len(passed), 6) + 0.5 * max(len(shared) - 1, 0)
         cost += 2.0 * isinstance(statement.node, ast.Return) + 1.0 * (not shared and not jumps)
-        if anchor.block is not statement.block:
+        if anchor.block is statement.block:
+            cost -= 2.5 * (jumps and len(passed) <= 3)  # It stands on the wrong side of an exit.
+        else:
             enters = anchor.parent and anchor.parent.block is statement.block and not anchor.index
             leaves = anchor is statement.parent
             cost += -0.8 if (enters and not after) or leaves else 1.5

@@ -34,7 +34,8 @@ def held_out(work, class_sizes, test_size, seeds):
             raise Mismatch("Each row of `X` must be in exactly one of the two parts, unchanged.")
         if not np.array_equal(labels[order], y):
             raise Mismatch("After your split, some rows no longer have their own label.")
-        if abs(len(y_test) - test_size * len(y)) > len(class_sizes):
+        # Every share is a whole number, so rounding can cost a row in a few classes at most.
+        if abs(len(y_test) - test_size * len(y)) > min(len(class_sizes), 3.5):
             raise Mismatch(
                 f"With `test_size={test_size}`, you hold out {len(y_test)} of {len(y)} rows."
             )

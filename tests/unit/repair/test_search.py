@@ -2,6 +2,7 @@
 
 import random
 import sys
+import textwrap
 import traceback
 from functools import cache
 
@@ -247,6 +248,29 @@ def test_an_unwritten_function_is_not_written_for_the_student():
     repair = repair_of(unwritten, SLIPS["comparison"][:2])
     assert not repair.complete
     assert repair.sources == {7: wrong(unwritten)}
+
+
+def test_a_named_mistake_leads_to_its_line_sooner():
+    sources = {7: wrong(SLIPS["sibling function"][:2])}
+    mistaken = {1: [REFERENCE.replace("middle = sum(", "middle = max(")]}
+    unaided, aided = Tests(), Tests()
+    assert search(sources, REFERENCE, STUB, unaided).sources == {7: RIGHT}
+    assert search(sources, REFERENCE, STUB, aided, mistaken=mistaken).sources == {7: RIGHT}
+    assert aided.tried.index({7: RIGHT}) < unaided.tried.index({7: RIGHT})
+
+
+def test_first_values_that_belong_before_a_loop_move_together():
+    start = "        self.totals_ = []\n        so_far = self.start  # où l'on commence\n"
+    loop = "        for v in values:\n"
+    repair = repair_of((start + loop, loop + textwrap.indent(start, "    ")))
+    assert repair.sources == {7: RIGHT}
+    assert len(repair.slips) == 1
+
+
+def test_a_repair_that_is_found_with_the_last_of_the_budget_counts():
+    ample = Tests()
+    repair_of(SLIPS["comparison"][:2], oracle=ample)
+    assert repair_of(SLIPS["comparison"][:2], oracle=Tests(len(ample.tried))).sources == {7: RIGHT}
 
 
 def test_right_code_costs_no_candidates():

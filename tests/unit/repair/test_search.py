@@ -251,8 +251,8 @@ def test_an_unwritten_function_is_not_written_for_the_student():
 
 
 def test_a_named_mistake_leads_to_its_line_sooner():
-    sources = {7: wrong(SLIPS["sibling function"][:2])}
-    mistaken = {1: [REFERENCE.replace("middle = sum(", "middle = max(")]}
+    sources = {7: wrong(SLIPS["missing call"][:2])}
+    mistaken = {1: [REFERENCE.replace("math.sqrt(", "(")]}
     unaided, aided = Tests(), Tests()
     assert search(sources, REFERENCE, STUB, unaided).sources == {7: RIGHT}
     assert search(sources, REFERENCE, STUB, aided, mistaken=mistaken).sources == {7: RIGHT}

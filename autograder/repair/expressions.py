@@ -82,7 +82,7 @@ def edits_of(term: Term, scope: Scope) -> Iterator[Edit]:
     elif term.number is not None or isinstance(node, ast.Constant):
         yield from _other_constants(term, scope)
     elif isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare):
-        yield from _other_operators(term)
+        yield from _other_operators(term, scope)
         yield from _regroupings(term)
     elif isinstance(node, ast.Call):
         yield from _other_arguments(term, node, scope)
@@ -130,6 +130,10 @@ def _other_variables(term: Term, scope: Scope) -> Iterator[Edit]:
             cost -= 1.0 * ({name, other} <= scope.indices) + 2 * (name == "_")
             cost -= 1.2 * (
                 len(name) > 3 and (name[:3] == other[:3] != "sel" or name[-4:] == other[-4:])
+            )
+            # The raw value may have been used in place of what was worked out from it.
+            cost -= 1.2 * any(
+                name in value.statement.reads for value, _ in scope.definitions(other)
             )
             yield replace(cost + (not term.is_read), Advice.NAME, term, other)
             if (cost < 7 or other in scope.unused) and other != name:
@@ -232,7 +236,7 @@ def _other_methods(term: Term, node: ast.Call, scope: Scope) -> Iterator[Edit]:
                 yield replace(7.0, Advice.FUNCTION, term, text)
 
 
-def _other_operators(term: Term) -> Iterator[Edit]:
+def _other_operators(term: Term, scope: Scope) -> Iterator[Edit]:
     text, is_formula = term.statement.cell.text, isinstance(term.node, ast.BinOp)
     advice = Advice.OPERATOR if is_formula else Advice.COMPARISON
     for left, right in zip(term.parts, term.parts[1:], strict=False):
@@ -241,6 +245,7 @@ def _other_operators(term: Term) -> Iterator[Edit]:
             start, end = left.end + found.start(), left.end + found.end()
             for rank, other in enumerate(OTHER_OPERATORS.get(found[0], "").split()):
                 cost = (5.5 + min(rank, 1) * 1.5) if is_formula else (4.2 + min(rank, 2) * 0.8)
+                cost -= 2.0 * (other == "@" and bool(scope.numpy and scope.raised))
                 other = f" {other} " if other.isalpha() and text[end] != " " else other
                 yield rewrite(cost, advice, term.statement, start, end, other)
     if isinstance(term.node, ast.Compare) and len(term.parts) == 2:

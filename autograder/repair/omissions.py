@@ -189,7 +189,8 @@ def _shapes(term: Term, scope: Scope) -> Iterator[Edit]:
     for rank, ending in enumerate(endings):
         yield replace(base + 0.15 * rank, Advice.SHAPE, term, atom + ending)
     if isinstance(term.node, ast.Subscript):
-        yield replace(9.0, Advice.FORMULA, term, f"sum({term.parts[0].text})")
+        is_left_over = term.parts[1].variable in scope.spent_counters(term.statement)
+        yield replace(9.0 - 4 * is_left_over, Advice.FORMULA, term, f"sum({term.parts[0].text})")
     elif term.variable:
         yield replace(base + 0.5, Advice.FORMULA, term, f"len({term.text})")
     is_kept = not parent and isinstance(term.statement.node, ast.Assign)

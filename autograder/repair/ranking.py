@@ -236,7 +236,7 @@ def _bypass_cost(
     statement: Statement, scope: Scope, old: Sequence[str], new: Sequence[str]
 ) -> float:
     """To go round the student's own result hides the fault in how that was worked out."""
-    growth, reads = len(new) - len(old), new[isinstance(statement.node, ast.Assign) :]
+    growth, reads = len(new) - len(old), new[2:] if "=" in new[1:2] else new
     dropped = {name for name in statement.reads if name.removeprefix("self.") not in reads}
     dropped &= {*scope.function.locals, *scope.own_members} - {"self"}
     lost = {name for name in dropped if scope.is_last_reader(statement, name)}
@@ -244,7 +244,10 @@ def _bypass_cost(
     if (lost and is_rewritten) or (growth > 3 and (lost or scope.is_first_value(statement))):
         return math.inf
     unused = len(lost & (scope.read_once | statement.writes)) + bool(dropped & scope.own_members)
-    return unused * (2.0 + max(growth, 0))
+    # To make up for a helper's result where it is called leaves the helper wrong.
+    calls = any(t.is_callee and t.variable in scope.own_members for t in statement.terms)
+    makes_up = calls and growth > 0 and {*old} <= {*new}
+    return unused * (2.0 + max(growth, 0)) + 2.0 * makes_up
 
 
 def _is_in(statement: Statement, places: set[Place]) -> bool:

@@ -71,6 +71,13 @@ class Scope:
             for other in self._after(statement)
         )
 
+    def spent_counters(self, statement: Statement) -> set[str]:
+        """The variables of loops that have ended by the time of a statement."""
+        loops = [each for each in self.function.statements if each.is_loop]
+        ended = {name for loop in loops if loop.end < statement.start for name in loop.writes}
+        running = (loop for loop in loops if loop.start <= statement.start < loop.end)
+        return ended.difference(*(loop.writes for loop in running))
+
     def _after(self, statement: Statement) -> list[Statement]:
         return self.function.statements[self._order.get(statement, -1) + 1 :]
 
@@ -182,7 +189,9 @@ class Scope:
             and values[0][0].callee in ("len", "")
         ]
         sized = [name for name in self.arguments if self.kind_of(name) in (ARRAY, "")]
-        return [*named, *(f"len({name})" for name in sized[:2])]
+        loops = (s for s in self.function.statements if isinstance(s.node, ast.For) and s.roots)
+        walked = [name for loop in loops if (name := loop.roots[-1].variable)]
+        return [*named, *(f"len({name})" for name in dict.fromkeys(sized[:2] + walked[:2]))]
 
     @cached_property
     def flags(self) -> dict[str, str]:

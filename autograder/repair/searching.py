@@ -29,8 +29,8 @@ _MOST_CANDIDATES = 20_000
 _MOST_CONFIRMATIONS = 6
 _PATIENCE = 12
 """How many candidates a draft is thought to have had before its first."""
-_SECOND_THOUGHTS = 40
-"""How many more candidates may be tried for a smaller repair than the first found."""
+_SECOND_THOUGHTS = 12
+"""For each token of the first repair found, how many more candidates may seek a smaller one."""
 
 
 def search(
@@ -322,8 +322,9 @@ class _Search:
         is_least = draft.lines == size == 1
         if not front or not front.candidates or is_least or all(c.is_rename for c in draft.changes):
             return
-        limit = front.tried + _SECOND_THOUGHTS
-        for candidate in islice(front.candidates, 10 * _SECOND_THOUGHTS):
+        more = _SECOND_THOUGHTS * min(size + draft.lines, 10)
+        limit = front.tried + more
+        for candidate in islice(front.candidates, 6 * more):
             if self._oracle.exhausted() or front.tried >= limit:
                 return
             edit = candidate[0]

@@ -129,11 +129,11 @@ def run(sources, case):
             raise Endless
         return trace
 
-    for number, text in sources.items():
-        exec(compiled(number, text), namespace)
     earlier = sys.gettrace()
-    sys.settrace(trace)
     try:
+        for number, text in sources.items():
+            exec(compiled(number, text), namespace)
+        sys.settrace(trace)
         return eval(CASES[case], namespace), set(lines)
     except (Exception, Endless) as error:
         frames = [

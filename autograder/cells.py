@@ -20,6 +20,15 @@ def answer_id(cell_id: str) -> str:
     return cell_id.removesuffix(_CHECK_SUFFIX)
 
 
+def ordinary_name(notebook: str | None, grade_id: str, is_test: bool) -> str:
+    """What the kit calls a cell of an ordinary assignment, whose ids follow no rule.
+
+    Each test cell is an exercise. `notebook` is None if the assignment has only one.
+    """
+    name = grade_id if notebook is None else f"{notebook}/{grade_id}"
+    return check_id(name) if is_test else f"{name}-answer" if is_check(name) else name
+
+
 class Role(StrEnum):
     SETUP = "setup"
     OWN = "own"

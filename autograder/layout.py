@@ -4,33 +4,45 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import msgspec
+from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from autograder import settings
+from autograder import master_cells, settings
 from autograder.errors import CourseError
-from autograder.files import Files, read_tree
+from autograder.files import Files, read_tree, visible_files
 
 PACKAGE = Path(__file__).resolve().parent
 CASES_FILE = "cases.json"
 LAST_BUILT = ".last-built"
-"""In a worker's copy of a course: the solutions edited since the last build, as they were."""
+"""In a worker's copy of a course: the solutions edited since the last build, as they were, or an
+ordinary assignment's source notebooks. No grade is out of date for a change to them."""
 RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
 """The self-check runner, which is released with every assignment."""
 NBGRADER_CONFIG = "nbgrader_config.py"
-_FIXED_LAYOUT = {
-    "source_directory": "source",
-    "release_directory": "release",
-    "directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
-}
+MASTER_CELLS = "master-cells"
+"""In a copy of a course that has no gradebook: a file of `Masters` for an ordinary assignment."""
+_SELF_CHECK_FILES = ("checks.py", "rules.json")
+_NO_TIMEOUT_SECONDS = 600
+_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 
 
 def runner_files() -> Files:
     """The runner as this version of the kit has it."""
     return {name: (PACKAGE / "student" / name).read_bytes() for name in RUNNER_FILES}
+
+
+def _plain(configured: Any, default: Any) -> Any:
+    """A list or dict that the configuration extends or updates has no value of its own."""
+    return (
+        configured.get_value(default) if hasattr(configured, "get_value") else configured or default
+    )
 
 
 @dataclass(frozen=True)
@@ -43,11 +55,14 @@ class Course:
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / settings.FILE_NAME).is_file():
                 course = cls(folder.resolve())
+                if not (folder / NBGRADER_CONFIG).is_file():
+                    raise CourseError(f"The course in {folder} has no {NBGRADER_CONFIG}.")
                 _ = course.nbgrader_config  # Raises if the folders are not where the kit looks.
                 return course
         raise CourseError(
             f"This is not a course folder: it has no {settings.FILE_NAME}. "
-            "Change to one, or make one with `autograder init DIR`."
+            "Change to one, or make one with `autograder init DIR`. In an nbgrader course, "
+            "`autograder init .` adopts it."
         )
 
     @property
@@ -56,21 +71,26 @@ class Course:
 
     @cached_property
     def settings(self) -> settings.Settings:
-        return settings.read_settings(self.root)
+        return settings.read_settings(self.root, lambda name: Assignment(self, name).limits)
 
     @cached_property
     def nbgrader_config(self) -> Config:
         """Read without importing nbgrader, which is slow. Copy it before changing it."""
-        try:
-            config: Config = PyFileConfigLoader(NBGRADER_CONFIG, str(self.root)).load_config()
-        except Exception as error:
-            raise CourseError(f"{NBGRADER_CONFIG} cannot be read: {error}") from error
-        for name, fixed in _FIXED_LAYOUT.items():
-            if Path(config.CourseDirectory.get(name, fixed)) != Path(fixed):
-                raise CourseError(
-                    f"{NBGRADER_CONFIG} changes CourseDirectory.{name}, which the kit needs to be "
-                    f"{fixed!r}. Remove that line."
-                )
+        config = Config()
+        if not (self.root / NBGRADER_CONFIG).is_file():  # A worker's copy has the usual layout.
+            return config
+        for folder in (*map(Path, reversed(jupyter_config_path())), self.root):
+            try:
+                if (folder / NBGRADER_CONFIG).is_file():
+                    config.merge(PyFileConfigLoader(NBGRADER_CONFIG, str(folder)).load_config())
+            except Exception as error:
+                shown = NBGRADER_CONFIG if folder == self.root else folder / NBGRADER_CONFIG
+                raise CourseError(f"{shown} cannot be read: {error}") from error
+        if Path(config.CourseDirectory.get("directory_structure", _STRUCTURE)) != Path(_STRUCTURE):
+            raise CourseError(
+                f"{NBGRADER_CONFIG} changes CourseDirectory.directory_structure, which the kit "
+                f"needs to be {_STRUCTURE!r}. Remove that line."
+            )
         return config
 
     @property
@@ -83,7 +103,7 @@ class Course:
         return str(self.nbgrader_config.CourseDirectory.get("course_id", ""))
 
     def folder(self, step: str) -> Path:
-        """nbgrader's `submitted`, `autograded` or `feedback`, by the name that this course uses."""
+        """The folder of one of nbgrader's steps, such as `source`, by this course's name for it."""
         return self.root / str(self.nbgrader_config.CourseDirectory.get(f"{step}_directory", step))
 
     def shown(self, path: Path) -> str:
@@ -91,9 +111,11 @@ class Course:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def assignment_names(self) -> list[str]:
-        """The assignments that this kit grades: those with a notebook and a hidden suite."""
-        names = sorted(path.name for path in (self.root / "source").glob("*"))
-        return [name for name in names if (self.suites / name).is_dir()]
+        """Those that have a hidden suite, and the ordinary ones."""
+        found = (
+            Assignment(self, path.name) for path in sorted(self.folder("source").glob("[!.]*"))
+        )
+        return [each.name for each in found if each.suite.is_dir() or each.is_ordinary]
 
     def assignment(self, name: str) -> Assignment:
         names, name = self.assignment_names(), name.rstrip("/\\")
@@ -104,7 +126,14 @@ class Course:
                     f"There is no assignment {wanted!r}{where}. "
                     f"This course has: {', '.join(names) or 'none'}."
                 )
-        return Assignment(self, name)
+        assignment = Assignment(self, name)
+        own = assignment.settings
+        if not assignment.is_ordinary and (own.run_unconfined or own.show_hidden_tests):
+            raise CourseError(
+                f"In {settings.FILE_NAME}, run_unconfined and show_hidden_tests are for ordinary "
+                f"assignments, but {name} has a hidden suite."
+            )
+        return assignment
 
     def assignments(self, only: str | None = None) -> list[Assignment]:
         return [self.assignment(name) for name in ([only] if only else self.assignment_names())]
@@ -117,11 +146,11 @@ class Assignment:
 
     @property
     def source(self) -> Path:
-        return self.course.root / "source" / self.name
+        return self.course.folder("source") / self.name
 
     @property
     def release(self) -> Path:
-        return self.course.root / "release" / self.name
+        return self.course.folder("release") / self.name
 
     @property
     def solutions(self) -> Path:
@@ -131,13 +160,60 @@ class Assignment:
     def suite(self) -> Path:
         return self.course.suites / self.name
 
+    @cached_property
+    def is_ordinary(self) -> bool:
+        """Whether its tests are in its notebooks. One that has lost its hidden suite is not, or
+        it would be graded by its self-checks."""
+        if self.suite.is_dir() or all((self.source / n).exists() for n in _SELF_CHECK_FILES):
+            return False
+        return self._masters_file.is_file() or any(self.source.glob("[!.]*.ipynb"))
+
+    @cached_property
+    def notebook_names(self) -> list[str]:
+        """In the order in which they run."""
+        released = self.masters.notebooks if self.is_ordinary else ()
+        return sorted(f"{stem}.ipynb" for stem in released) or [f"{self.name}.ipynb"]
+
     @property
     def notebook_name(self) -> str:
-        return f"{self.name}.ipynb"
+        return self.notebook_names[0]
+
+    @property
+    def _masters_file(self) -> Path:
+        return self.course.root / MASTER_CELLS / f"{self.name}.json"
+
+    @cached_property
+    def masters(self) -> master_cells.Masters:
+        """Of an ordinary assignment."""
+        if self._masters_file.is_file():
+            return msgspec.json.decode(self._masters_file.read_bytes(), type=master_cells.Masters)
+        config = self.course.nbgrader_config
+        ignore = config.IgnorePattern
+        return master_cells.Masters(
+            master_cells.read_notebooks(self.course.database_url, self.name),
+            list(_plain(config.Autograde.get("exclude_overwriting"), {}).get(self.name, [])),
+            ignore.get("pattern", "") if ignore.get("enabled") else "",
+        )
+
+    def forget_notebooks(self) -> None:
+        """Call it once the gradebook has other cells."""
+        for name in ("masters", "notebook_names"):
+            vars(self).pop(name, None)
+
+    @property
+    def limits(self) -> settings.Limits:
+        """Those that hold unless the settings give others."""
+        if not self.is_ordinary:
+            return settings.Limits()
+        config, usual = self.course.nbgrader_config, settings.ORDINARY_LIMITS
+        timeout = config.Execute.get("timeout", config.ExecutePreprocessor.get("timeout", 0))
+        seconds = _NO_TIMEOUT_SECONDS if timeout is None or timeout < 0 else timeout
+        return msgspec.structs.replace(usual, cpu_seconds=float(seconds or usual.cpu_seconds))
 
     @property
     def settings(self) -> settings.AssignmentSettings:
-        return self.course.settings.assignments.get(self.name, settings.AssignmentSettings())
+        own = self.course.settings.assignments.get(self.name)
+        return own or settings.AssignmentSettings(limits=self.limits)
 
     def submitted(self, student: str) -> Path:
         return self.course.folder("submitted") / student / self.name
@@ -173,12 +249,14 @@ class Assignment:
             raise CourseError(f"The exercise {exercise!r} needs solutions/{self.name}/{path.name}.")
         return path.read_text(encoding="utf-8-sig")
 
-    def handout_bytes(self) -> bytes:
-        path = self.release / self.notebook_name
-        if not path.is_file():
+    def handout_bytes(self, notebook_name: str | None = None) -> bytes:
+        if self.is_ordinary and not self.masters.notebooks:
             raise CourseError(
-                f"release/{self.name}/{path.name} is missing. Run `autograder build`."
+                f"{self.name} is not in the gradebook yet. Run `autograder build {self.name}`."
             )
+        path = self.release / (notebook_name or self.notebook_name)
+        if not path.is_file():
+            raise CourseError(f"{self.course.shown(path)} is missing. Run `autograder build`.")
         return path.read_bytes()
 
     def students_with_work(self) -> list[str]:
@@ -189,6 +267,17 @@ class Assignment:
     def support_files(self) -> Files:
         """What students get beside the notebook. The runner is the one that they were given, so
         an upgrade of the kit changes nothing here."""
+        if self.is_ordinary:
+            ignored = _plain(self.course.nbgrader_config.CourseDirectory.get("ignore"), [])
+            return {
+                path.relative_to(self.source).as_posix(): path.read_bytes()
+                for path in visible_files(self.source)
+                if not any(
+                    fnmatch(part, pattern)
+                    for part in path.relative_to(self.source).parts
+                    for pattern in ("*.ipynb", *ignored)
+                )
+            }
         runner = (self.release / name for name in RUNNER_FILES)
         return {path.name: path.read_bytes() for path in runner if path.is_file()} | {
             name: content
@@ -197,12 +286,19 @@ class Assignment:
         }
 
     def grading_files(self) -> Files:
-        """Every file of the course that can change a grade, the settings aside."""
+        """Every file of the course that can change a grade, the settings aside. `source`
+        and `release` go by those names."""
         root = self.course.root
         files = {f"source/{self.name}/{name}": data for name, data in self.support_files().items()}
+        for path in (self.release / name for name in self.notebook_names):
+            if path.is_file():
+                files[f"release/{self.name}/{path.name}"] = path.read_bytes()
+        if self.is_ordinary:
+            masters = msgspec.json.encode(self.masters, order="sorted")
+            return files | {f"{MASTER_CELLS}/{self.name}.json": masters}
         for folder in (self.solutions, self.suite):
             files |= read_tree(folder, root)
-        for path in (self.release / self.notebook_name, *self.course.suites.glob("*.py")):
+        for path in self.course.suites.glob("*.py"):
             if path.is_file():
                 files[path.relative_to(root).as_posix()] = path.read_bytes()
         return files

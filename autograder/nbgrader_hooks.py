@@ -2,8 +2,8 @@
 
 A converter's exporter is the one configurable part that is built before any submission is touched.
 Preprocessors would be too late: by then nbgrader has followed the submission's links, and failed on
-a file that nbformat cannot read. So these exporters take over their converter's loop, for the
-assignments that have a hidden suite. All others go nbgrader's usual way.
+a file that nbformat cannot read. So these exporters take over their converter's loop. Its own,
+which runs students' code unconfined, is never used.
 """
 
 from collections.abc import Callable
@@ -30,31 +30,23 @@ from autograder.workers.start import Options
 
 
 def _take_over(converter: Any, action: Callable[[Any, Assignment, list[str]], None]) -> None:
-    course, usual_loop = (
-        Course(Path(converter.coursedir.root).resolve()),
-        converter.convert_notebooks,
-    )
-    ours = set(course.assignment_names())
+    course = Course(Path(converter.coursedir.root).resolve())
 
     def convert_notebooks() -> None:
-        names = sorted({Path(folder).name for folder in converter.assignments} & ours)
-        for folder in [folder for folder in converter.assignments if Path(folder).name in ours]:
-            del converter.assignments[folder]
         try:
-            if names:
-                _require_same_places(converter.coursedir, course)
+            _require_same_places(converter.coursedir, course)
+            names = sorted({Path(folder).name for folder in converter.assignments})
             for assignment in map(course.assignment, names):
                 action(converter, assignment, _chosen_students(converter.coursedir, assignment))
         except CourseError as error:
             converter.log.error(str(error))
             raise NbGraderException(str(error)) from None
-        usual_loop()
 
     converter.convert_notebooks = convert_notebooks
 
 
 def _require_same_places(coursedir: Any, course: Course) -> None:
-    steps = ("submitted", "autograded", "feedback")
+    steps = ("source", "release", "submitted", "autograded", "feedback")
     moved = (course.root / getattr(coursedir, f"{s}_directory") != course.folder(s) for s in steps)
     if any(moved) or coursedir.db_url != course.database_url:
         raise CourseError("Set the gradebook and the folders in nbgrader_config.py, not here.")
@@ -109,7 +101,8 @@ def before_generating(notebooks: list[str], **_: str) -> None:
     """Has `generate_assignment` release the self-check runner, and lets it add or remove a cell
     after submissions exist."""
     for path in map(Path, notebooks):
-        assignment = Assignment(Course(path.resolve().parents[2]), path.parent.name)
+        # nbgrader has changed to the course's folder.
+        assignment = Assignment(Course(Path.cwd()), path.parent.name)
         if assignment.suite.is_dir() and path.name == assignment.notebook_name:
             write_tree(assignment.release, runner_files())
             register(assignment, path.read_bytes(), {})
@@ -158,7 +151,7 @@ class ExportPlugin(plugins.ExportPlugin):
 
 
 def _plain_row(assignment: Any, student: Any) -> Row:
-    """For an assignment that nbgrader grades by itself."""
+    """For an assignment that is in the gradebook alone."""
     work = next((each for each in student.submissions if each.assignment is assignment), None)
     raw, penalty = (work.score, work.late_submission_penalty) if work else (0.0, 0.0)
     row: Row = {name: getattr(student, name) for name in ("last_name", "first_name", "email")}

@@ -47,7 +47,12 @@ class Outline(Struct):
 
 class Graded(Struct):
     result: Result
-    notebook: bytes | None = None
+    notebooks: dict[str, bytes] = {}
+    """For `autograded/`, by name."""
+
+    @property
+    def notebook(self) -> bytes | None:
+        return next(iter(self.notebooks.values()), None)
 
 
 def grader_error(cause: Exception) -> Result:

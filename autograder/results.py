@@ -149,3 +149,8 @@ class Result(Struct):
     """A digest of the files that were sent."""
     basis: str = ""
     """A digest of the suite, solutions, handout and settings that it was computed from."""
+
+    @property
+    def was_read(self) -> bool:
+        """An assignment that is marked wholly by hand has no exercises even so."""
+        return self.status in (Status.GRADED, Status.HELD)

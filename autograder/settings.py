@@ -1,6 +1,8 @@
 """The course's settings, `autograder.toml`."""
 
+import json
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -18,10 +20,17 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Annotated[int, msgspec.Meta(ge=64)] = 1024
 
 
+ORDINARY_LIMITS = Limits(cpu_seconds=30.0, memory_mb=2048)
+"""Here `cpu_seconds` is for one cell, as nbgrader's timeout is."""
+
+
 class AssignmentSettings(msgspec.Struct, forbid_unknown_fields=True):
     accept: dict[str, bool] = {}
     """False switches a convention off. True promotes a mistake to a convention."""
     limits: Limits = Limits()
+    # These are for ordinary assignments. While unset, they are no part of any result's basis.
+    run_unconfined: bool | msgspec.UnsetType = msgspec.UNSET
+    show_hidden_tests: bool | msgspec.UnsetType = msgspec.UNSET
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,10 +38,30 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     assignments: dict[str, AssignmentSettings] = {}
 
 
-def read_settings(root: Path) -> Settings:
+def as_toml(name: str, settings: AssignmentSettings) -> str:
+    """One assignment's table."""
+
+    def value(part: object) -> str:
+        if not isinstance(part, dict):
+            return json.dumps(part)
+        return "{" + ", ".join(f"{json.dumps(key)} = {value(part[key])}" for key in part) + "}"
+
+    stated = {key: part for key, part in msgspec.to_builtins(settings).items() if part}
+    lines = (f"{key} = {value(part)}\n" for key, part in stated.items())
+    return "".join([f"[assignments.{json.dumps(name, ensure_ascii=False)}]\n", *lines])
+
+
+def read_settings(root: Path, limits_of: Callable[[str], Limits] = lambda _: Limits()) -> Settings:
+    """`limits_of` gives the limits that an assignment has unless the file sets them."""
     try:
         table = tomllib.loads((root / FILE_NAME).read_text(encoding="utf-8-sig"))
         require_format(table.get("format", FORMAT), FORMAT, FILE_NAME)
-        return msgspec.convert(table, Settings)
+        settings = msgspec.convert(table, Settings)
     except (ValueError, msgspec.ValidationError) as error:
         raise CourseError(f"{FILE_NAME} cannot be read: {error}") from None
+    for name, own in settings.assignments.items():
+        stated = {
+            key: getattr(own.limits, key) for key in table["assignments"][name].get("limits", ())
+        }
+        own.limits = msgspec.structs.replace(limits_of(name), **stated)
+    return settings

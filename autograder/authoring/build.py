@@ -3,23 +3,19 @@
 Everything is made in memory first, so a build that fails changes nothing.
 """
 
-import copy
 import json
-import logging
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import SaveCells
 
+from autograder.authoring.build_ordinary import build_ordinary, reference_problems
+from autograder.authoring.generate import generate
 from autograder.authoring.rubric_table import rubric_markdown
 from autograder.cells import RUBRIC_ID, check_id
 from autograder.errors import CourseError
-from autograder.files import Files, digest, read_tree, write_atomically, write_tree
+from autograder.files import Files, digest, read_tree, write_atomically
 from autograder.gradebook.lock import course_lock
 from autograder.gradebook.register_cells import register
 from autograder.layout import CASES_FILE, RUNNER_FILES, Assignment, runner_files
@@ -36,19 +32,24 @@ class Built:
     """The files that were out of date, as paths in the course."""
     new_cases_for: list[str]
     """The tests for which cases were drawn."""
+    warnings: list[str] = field(default_factory=list)
 
 
 def build(assignment: Assignment, check_only: bool = False) -> Built:
-    root, name = assignment.course.root, assignment.name
+    if assignment.is_ordinary:
+        stale = build_ordinary(assignment, check_only)
+        return Built(stale, [], [] if check_only else reference_problems(assignment))
+    course, root = assignment.course, assignment.course.root
+    source, release = course.shown(assignment.source), course.shown(assignment.release)
     with course_lock(assignment.course):
         made, outline = _generate(assignment)
         released = read_tree(assignment.release, root)
         stale = [path for path in made if not _holds(root / path, made[path])]
         surplus = [path for path in released if path not in made]
-        copies = (f"source/{name}/{file}" for file in RUNNER_FILES)  # Left by an older kit.
+        copies = (f"{source}/{file}" for file in RUNNER_FILES)  # Left by an older kit.
         surplus += [path for path in copies if (root / path).is_file()]
         if not check_only:
-            register(assignment, made[f"release/{name}/{assignment.notebook_name}"], outline.points)
+            register(assignment, made[f"{release}/{assignment.notebook_name}"], outline.points)
             for path in stale:
                 write_atomically(root / path, made[path])
             for path in surplus:
@@ -70,7 +71,7 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
 
     snapshot = Snapshot.of(assignment)
     snapshot.files |= _under(f"source/{name}", source)
-    snapshot.files |= _under(f"release/{name}", _released(assignment, source))
+    snapshot.files |= _under(f"release/{name}", generate(assignment, source)[0])
     with Pool(snapshot, 1) as pool:
         outline = pool.outline
         rules: dict[str, object] = {"format": _RULES_FORMAT, "notebook": notebook_name}
@@ -80,10 +81,11 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     _insert_rubric(notebook, outline)
     source[notebook_name] = _as_bytes(notebook)
     source[_RULES_FILE] = json.dumps(rules, indent=2).encode() + b"\n"
+    shown = assignment.course.shown
     made = _under(
-        f"source/{name}", {f: data for f, data in source.items() if f not in RUNNER_FILES}
+        shown(assignment.source), {f: data for f, data in source.items() if f not in RUNNER_FILES}
     )
-    made |= _under(f"release/{name}", _released(assignment, source))
+    made |= _under(shown(assignment.release), generate(assignment, source)[0])
     if outline.new_cases:
         made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases.content
     return made, outline
@@ -102,7 +104,7 @@ def read_source(assignment: Assignment) -> Any:
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     except (OSError, ValueError) as error:
-        raise CourseError(f"source/{assignment.name}/{path.name} cannot be read: {error}") from None
+        raise CourseError(f"{assignment.course.shown(path)} cannot be read: {error}") from None
 
 
 def _marks(cell: Any) -> Any:
@@ -130,26 +132,3 @@ def _insert_rubric(notebook: Any, outline: Outline) -> None:
         _marks(cells[check_id(exercise)])["points"] = worth
     if RUBRIC_ID in cells:
         cells[RUBRIC_ID].source = rubric_markdown(outline)
-
-
-def _released(assignment: Assignment, source: Files) -> Files:
-    """What `nbgrader generate_assignment` makes of the source files."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_tree(Path(folder, "source", assignment.name), source)
-        config = copy.deepcopy(assignment.course.nbgrader_config)
-        config.CourseDirectory.update(root=folder, assignment_id=assignment.name)
-        config.GenerateAssignment.update(no_database=True, pre_convert_hook=_nothing)
-        generator = GenerateAssignment(coursedir=CourseDirectory(config=config), config=config)
-        generator.preprocessors = [
-            step for step in generator.preprocessors if step is not SaveCells
-        ]
-        generator.log = logging.getLogger(__name__)
-        try:
-            generator.start()
-        except NbGraderException as error:
-            raise CourseError(f"nbgrader cannot release {assignment.name}. {error}") from None
-        return read_tree(Path(folder, "release", assignment.name))
-
-
-def _nothing(**_: object) -> None:
-    pass

@@ -26,17 +26,21 @@ __pycache__/
 .hypothesis/
 .ipynb_checkpoints/
 """
-_PYTEST_INI = "[pytest]\ntestpaths = tests/hidden\naddopts = --import-mode=importlib\n"
+PYTEST_INI = "[pytest]\ntestpaths = tests/hidden\naddopts = --import-mode=importlib\n"
+
+
+def bundled_course() -> Course:
+    return Course(PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent)
 
 
 def create_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CourseError(f"{folder} exists and is not an empty folder. Choose another.")
-    bundled = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+        raise CourseError(f"{folder} exists and is neither an empty folder nor an nbgrader course.")
+    bundled = bundled_course().root
     files = {name: (bundled / name).read_bytes() for name in (settings.FILE_NAME, NBGRADER_CONFIG)}
     for name in _FOLDERS:
         files |= read_tree(bundled / name, bundled)
-    files["pytest.ini"] = _PYTEST_INI.encode()
+    files["pytest.ini"] = PYTEST_INI.encode()
     files[".gitignore"] = _GITIGNORE.encode()
     _make_private(folder)
     write_tree(folder, files)

@@ -30,12 +30,34 @@ def demo(
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)]) -> None:
-    """Make a new course with the bundled assignments."""
-    from autograder.authoring.init_course import create_course
+    """Make a new course with the bundled assignments, or adopt the nbgrader course in DIR."""
+    from autograder.authoring.adopt_course import adopt_course, is_nbgrader_course
+    from autograder.authoring.init_course import bundled_course, create_course
 
-    names = create_course(folder).assignment_names()
-    say(f"Made a course in {folder}, with: {', '.join(names)}.")
-    say("Next, in that folder: autograder release ASSIGNMENT")
+    if not is_nbgrader_course(folder):
+        names = create_course(folder).assignment_names()
+        say(f"Made a course in {folder}, with: {', '.join(names)}.")
+        say("Next, in that folder: autograder release ASSIGNMENT")
+        return
+    names = adopt_course(folder).assignment_names()
+    say(
+        f"Adopted the nbgrader course in {folder}, with: {', '.join(names) or 'no assignment yet'}."
+    )
+    say("Added autograder.toml, and lines at the end of nbgrader_config.py. Nothing else changed.")
+    say(
+        "Work that nbgrader graded is exported after `autograder grade ASSIGNMENT`. Marks are kept."
+    )
+    bundled = ", ".join(bundled_course().assignment_names())
+    say(f"To add a bundled assignment ({bundled}): autograder add NAME")
+
+
+def add(name: Annotated[str, typer.Argument(metavar="NAME", show_default=False)]) -> None:
+    """Add one of the bundled assignments to this course."""
+    from autograder.authoring.adopt_course import add_bundled
+    from autograder.layout import Course
+
+    add_bundled(Course.here(), name)
+    say(f"Added {name}. Next: autograder release {name}")
 
 
 def build(
@@ -54,7 +76,8 @@ def build(
         if check and stale:
             raise CourseError(f"Out of date: {', '.join(stale)}. Run `autograder build`.")
         changes = f"{len(stale)} file(s) updated" if stale else "release/ is current"
-        say(f"{each.name}: the reference gets full marks and the stubs none; {changes}.")
+        proof = "" if each.is_ordinary else "the reference gets full marks and the stubs none; "
+        say(f"{each.name}: {proof}{changes}.")
 
 
 def audit(
@@ -68,6 +91,9 @@ def audit(
 
     passed = True
     for each in Course.here().assignments(assignment):
+        if each.is_ordinary:
+            say(f"{each.name} is an ordinary assignment: it has no hidden suite to audit.")
+            continue
         with progress_bar(f"Auditing {each.name}") as progress:
             report = run_audit(each, mutants, jobs, progress)
         say("\n".join(describe_audit(report)))
@@ -89,11 +115,14 @@ def new(
     """Start an assignment of your own, with a small exercise that already works."""
     from autograder.authoring.build import build
     from autograder.authoring.new_assignment import add_exercise, create_assignment
+    from autograder.errors import CourseError
     from autograder.layout import Assignment, Course
 
     course = Course.here()
     assignment = Assignment(course, name.rstrip("/\\"))
     if exercise is not None and assignment.name in course.assignment_names():
+        if assignment.is_ordinary:
+            raise CourseError(f"{assignment.name} is an ordinary assignment: edit its notebooks.")
         # Not built: students may be working from release/, which should not gain the starter.
         paths = add_exercise(assignment, exercise)
         say(f"Added the exercise {exercise} to {assignment.name}. Make it yours in:")
@@ -118,19 +147,17 @@ def gradescope(
     ] = None,
 ) -> None:
     """Build the autograder zip to upload to Gradescope, in outbox/."""
-    from autograder.gradescope.bundle import write_bundle
-    from autograder.intake.handout import Handout
+    from autograder.gradescope.bundle import points, write_bundle
 
     found = find(assignment)
     if build_and_tell(found):
         say(f"Rebuilt release/{found.name}. Give students this version.")
     path = write_bundle(found, packages or [])
-    handout = Handout(found)
-    written = sum(handout.points[name] for name in handout.written)
+    automatic, written = points(found)
     say(f"Wrote {path.relative_to(found.course.root).as_posix()}. It holds the solutions.")
     say(
         "Upload it under Configure Autograder, in a programming assignment with "
-        f"{sum(handout.points.values()) - written:g} autograder points."
+        f"{automatic:g} autograder points."
     )
     if written:
         say(f"Enable manual grading there for the written answers, worth {written:g} more.")
@@ -139,6 +166,7 @@ def gradescope(
 COMMANDS: Commands = {
     "demo": demo,
     "init": init,
+    "add": add,
     "build": build,
     "audit": audit,
     "new": new,

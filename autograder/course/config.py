@@ -8,16 +8,24 @@ from traitlets.config import Config
 
 
 def configure(c: Config, config_file: str) -> None:
+    """For a course that `autograder init` made."""
     root = Path(config_file).resolve().parent
-    c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback"]
     c.Exchange.root = str(root / "exchange")
+    route_through_kit(c, config_file)
+
+
+def route_through_kit(c: Config, config_file: str) -> None:
+    """For any course. Its own exchange, export plugin and hook stay as they are."""
+    c.CourseDirectory.root = str(Path(config_file).resolve().parent)
     c.Autograde.exporter_class = "autograder.nbgrader_hooks.GradingExporter"
     c.GenerateFeedback.exporter_class = "autograder.nbgrader_hooks.FeedbackExporter"
-    c.GenerateAssignment.pre_convert_hook = "autograder.nbgrader_hooks.before_generating"
-    c.ExchangeFactory.collect = "autograder.course.exchange.Collect"
-    c.ExchangeFactory.release_feedback = "autograder.nbgrader_hooks.ReleaseFeedback"
-    c.ExportApp.plugin_class = "autograder.nbgrader_hooks.ExportPlugin"
+    c.GenerateAssignment.setdefault(
+        "pre_convert_hook", "autograder.nbgrader_hooks.before_generating"
+    )
+    c.ExchangeFactory.setdefault("collect", "autograder.course.exchange.Collect")
+    c.ExchangeFactory.setdefault("release_feedback", "autograder.nbgrader_hooks.ReleaseFeedback")
+    c.ExportApp.setdefault("plugin_class", "autograder.nbgrader_hooks.ExportPlugin")
     # nbgrader runs `alembic` to create a gradebook, also from an environment that is not active.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.cells import is_check
+from autograder.course.adopted_marks import is_as_autograded
 from autograder.course.basis import Basis
 from autograder.course.final_grade import FinalGrade
 from autograder.course.finality import grades_in, upload_digests
@@ -16,7 +17,7 @@ from autograder.course.late.on_time_work import on_time_result
 from autograder.course.late.penalty import write_lateness
 from autograder.course.late.times import parse_timestamp
 from autograder.errors import ClusterError, CourseError
-from autograder.files import write_atomically
+from autograder.files import Files, write_atomically
 from autograder.gradebook.book import Book, Stored, open_book
 from autograder.gradebook.lock import course_lock
 from autograder.gradebook.replaced_work import REPLACED_WORK, ReplacedWork
@@ -82,8 +83,9 @@ def _needs_grading(
 ) -> bool:
     if stored is None or grade.awaits(Status.NOT_GRADED):
         return True
-    has_notebook = (assignment.autograded(grade.student) / assignment.notebook_name).exists()
-    return not (has_notebook and _is_reusable(stored.result, stored.fingerprint, basis))
+    folder = assignment.autograded(grade.student)
+    has_notebooks = all((folder / name).exists() for name in assignment.notebook_names)
+    return not (has_notebooks and _is_reusable(stored.result, stored.fingerprint, basis))
 
 
 def _is_reusable(result: Result, fingerprint: str | None, basis: Basis) -> bool:
@@ -147,7 +149,7 @@ def _grade(
             entries: Iterator[GradedWork] = (GradedWork(s, "", None, result) for s in students)
         else:
             _register_if_needed(assignment, book, pool.outline)
-            entries = _entries(assignment, pool, students)
+            entries = _entries(assignment, pool, students, book.stored())
         recorder, batch, due = Recorder(book), [], time.monotonic() + _COMMIT_SECONDS
         for entry in entries:
             batch.append(entry)
@@ -159,6 +161,9 @@ def _grade(
 
 
 def _register_if_needed(assignment: Assignment, book: Book, outline: Outline | None) -> None:
+    if assignment.is_ordinary:  # Its cells come from the gradebook.
+        assignment.handout_bytes()  # Raises if they are not there.
+        return
     known = {cell.name: cell.max_score for cell in book.cells() if cell.type == "GradeCell"}
     if not known or (outline and known != outline.graded_cells):
         from autograder.gradebook.register_cells import register
@@ -166,25 +171,31 @@ def _register_if_needed(assignment: Assignment, book: Book, outline: Outline | N
         register(assignment, assignment.handout_bytes(), outline.points if outline else {})
 
 
-def _entries(assignment: Assignment, pool: Pool, students: list[str]) -> Iterator[GradedWork]:
-    basis = Basis(pool.snapshot)
+def _entries(
+    assignment: Assignment, pool: Pool, students: list[str], known: Collection[str]
+) -> Iterator[GradedWork]:
+    basis, as_marked = Basis(pool.snapshot), set()
 
     def uploads() -> Iterator[tuple[tuple[str, str, bytes | None], Upload]]:
         for student in students:
             upload = read_upload(assignment.submitted(student))
             fingerprint = basis.fingerprint(upload.fingerprint())
+            if student not in known and is_as_autograded(assignment, student, upload):
+                as_marked.add(student)
             yield (student, fingerprint, upload.files.get(TIMESTAMP)), upload
 
     for (student, fingerprint, stamp), graded in pool.grade_each(uploads(), notebook=True):
-        if graded.notebook:
-            _save(assignment.autograded(student), assignment.notebook_name, graded.notebook, stamp)
+        if graded.notebooks:
+            _save(assignment.autograded(student), graded.notebooks, stamp)
         when = parse_timestamp(stamp) if stamp else None
         if stamp and not when:
             graded.result.notes.append(f"{TIMESTAMP} cannot be read, so lateness is unknown.")
-        yield GradedWork(student, fingerprint, when, replace(graded.result, basis=basis.digest))
+        result = replace(graded.result, basis=basis.digest)
+        yield GradedWork(student, fingerprint, when, result, student in as_marked)
 
 
-def _save(folder: Path, name: str, notebook: bytes, stamp: bytes | None) -> None:
-    write_atomically(folder / name, notebook)
+def _save(folder: Path, notebooks: Files, stamp: bytes | None) -> None:
+    for name, notebook in notebooks.items():
+        write_atomically(folder / name, notebook)
     if stamp and parse_timestamp(stamp):  # The formgrader compares it with the submitted one.
         write_atomically(folder / TIMESTAMP, stamp)

@@ -14,6 +14,7 @@ from nbgrader import api, utils
 
 from autograder.cells import answer_id, is_check
 from autograder.errors import CourseError
+from autograder.files import Files
 from autograder.gradebook.book import open_book
 from autograder.gradebook.database_errors import plain_database_errors
 from autograder.gradebook.outdated_marks import flag_for_new_points
@@ -32,30 +33,54 @@ def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
 
 
 def register(assignment: Assignment, content: bytes, points: dict[str, float]) -> None:
-    """`points` override what the notebook says each exercise is worth."""
-    document = nbformat.reads(content.decode(), as_version=4)
-    wanted = _wanted_cells(document, points)
-    worth = {
-        name: fields["max_score"] for (_, name), fields in wanted.items() if "max_score" in fields
-    }
+    """For an assignment with a hidden suite. `points` override what the notebook says each
+    exercise is worth."""
+    if assignment.is_ordinary:  # Its released notebook lacks the hidden tests.
+        raise CourseError(f"Run `autograder build {assignment.name}` first.")
+    register_notebooks(assignment, {assignment.notebook_name: content}, points)
+
+
+def register_notebooks(
+    assignment: Assignment, notebooks: Files, points: dict[str, float] | None = None
+) -> None:
+    documents = {Path(name).stem: nbformat.reads(x.decode(), 4) for name, x in notebooks.items()}
+    wanted = {stem: _wanted_cells(document, points or {}) for stem, document in documents.items()}
     with open_book(assignment) as book:
+        known = {notebook.name for notebook in book.notebooks()}
+        if known != wanted.keys() and book.submissions():
+            raise CourseError(
+                f"{assignment.name} has graded work, so its notebooks must stay "
+                f"{', '.join(sorted(known))}."
+            )
+        worth = {
+            cell.name: fields["max_score"]
+            for cell in book.cells()
+            for (_, grade_id), fields in wanted.get(cell.notebook, {}).items()
+            if grade_id == cell.grade_id and "max_score" in fields
+        }
         flag_for_new_points(book, worth)
     with open_gradebook(assignment.course) as gradebook:
         gradebook.update_or_create_assignment(assignment.name)
-        notebook = gradebook.update_or_create_notebook(
-            Path(assignment.notebook_name).stem,
-            assignment.name,
-            kernelspec=json.dumps(document.metadata.get("kernelspec", {})),
-        )
-        cells = (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells)
-        present = {(type(cell), cell.name): cell for cell in (*cells, *notebook.source_cells)}
-        for key, fields in wanted.items():
-            cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields)
-            for name, value in fields.items():
-                setattr(cell, name, value)
-        for cell in present.values():
-            _remove(gradebook, cell)
-        gradebook.db.commit()
+        for stem in known - wanted.keys():
+            gradebook.remove_notebook(stem, assignment.name)
+        for stem, document in documents.items():
+            kernelspec = json.dumps(document.metadata.get("kernelspec", {}))
+            notebook = gradebook.update_or_create_notebook(
+                stem, assignment.name, kernelspec=kernelspec
+            )
+            _update_cells(gradebook, notebook, wanted[stem])
+            gradebook.db.commit()
+
+
+def _update_cells(gradebook: Any, notebook: Any, wanted: dict[tuple[type, str], Any]) -> None:
+    cells = (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells)
+    present = {(type(cell), cell.name): cell for cell in (*cells, *notebook.source_cells)}
+    for key, fields in wanted.items():
+        cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields)
+        for name, value in fields.items():
+            setattr(cell, name, value)
+    for cell in present.values():
+        _remove(gradebook, cell)
 
 
 def _wanted_cells(
@@ -68,11 +93,12 @@ def _wanted_cells(
         exercise = answer_id(name) if is_check(name) else None
         worth = {"max_score": float(points.get(exercise or "", marks.get("points", 0)))}
         source = {"source": cell.source, "checksum": marks.get("checksum")}
+        is_marked = any(map(marks.get, ("grade", "solution", "locked", "task")))
         for model, applies, fields in (
             (api.GradeCell, utils.is_grade(cell), kind | worth),
             (api.TaskCell, utils.is_task(cell), kind | worth),
             (api.SolutionCell, utils.is_solution(cell), {}),
-            (api.SourceCell, name, kind | source | {"locked": utils.is_locked(cell)}),
+            (api.SourceCell, is_marked, kind | source | {"locked": utils.is_locked(cell)}),
         ):
             if applies:
                 wanted[model, name] = fields

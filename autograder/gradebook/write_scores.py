@@ -1,5 +1,6 @@
 """Writes scores into the gradebook, many students to a transaction."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -31,6 +32,8 @@ class GradedWork:
     fingerprint: str
     timestamp: datetime | None
     result: Result
+    is_as_marked: bool = False
+    """The kit has no result for it yet, but it is the work that any marks were given to."""
 
 
 class Recorder:
@@ -39,11 +42,16 @@ class Recorder:
     def __init__(self, book: Book) -> None:
         self._book = book
         RESULTS.create(book.engine, checkfirst=True)
-        self._notebook, self._cells = book.notebook(), book.cells()
+        self._notebooks, self._cells = book.notebooks(), book.cells()
         self._students, self._stored = set(book.students()), book.stored()
         self._replaced, self._outdated = REPLACED_WORK.read(book), OUTDATED.read(book)
         self._graded_cells = {cell.id: cell for cell in self._cells if cell.max_score is not None}
-        self._pages = {name: (row.id, row.page_id) for name, row in book.submissions().items()}
+        self._submissions: dict[str, str] = {}
+        self._pages: dict[str, dict[str, str]] = defaultdict(dict)
+        """The id of each submitted notebook, by student and notebook."""
+        for row in book.pages():
+            self._submissions[row.student_id] = row.id
+            self._pages[row.student_id][row.notebook_id] = row.page_id
         names = ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
         self._tables = {name: book.table(name) for name in names}
 
@@ -66,7 +74,9 @@ class Recorder:
         for entry in entries:
             student, previous = entry.student, self._previous(entry)
             if previous and previous.upload != entry.result.upload:
-                query = sa.select(table).where(table.c.notebook_id == self._pages[student][1])
+                query = sa.select(table).where(
+                    table.c.notebook_id.in_(self._pages[student].values())
+                )
                 marks = dict(map(self._mark, connection.execute(query)))
                 replaced = kept[student] = self._replaced.get(student, ReplacedWork())
                 replaced.keep_result(previous, self._stored[student].fingerprint)
@@ -99,38 +109,41 @@ class Recorder:
             if student not in self._students:
                 self._students.add(student)
                 new["student"].append({"id": student})
-            if student in self._pages:
-                continue
-            submission, page = self._pages[student] = uuid4().hex, uuid4().hex
-            new["submitted_assignment"].append(
-                {
-                    "id": submission,
-                    "assignment_id": self._notebook.assignment_id,
-                    "student_id": student,
-                }
-            )
-            new["submitted_notebook"].append(
-                {
-                    "id": page,
-                    "assignment_id": submission,
-                    "notebook_id": self._notebook.id,
-                    "flagged": False,
-                }
-            )
-            for cell in self._cells:
-                row = {"notebook_id": page, "cell_id": cell.id}
-                if cell.type != "SolutionCell":
-                    new["grade"].append(row | {"id": uuid4().hex, "needs_manual_grade": True})
-                if cell.type != "GradeCell":
-                    new["comment"].append(row | {"id": uuid4().hex})
+            if student not in self._submissions:
+                key = self._submissions[student] = uuid4().hex
+                owner = {"assignment_id": self._notebooks[0].assignment_id, "student_id": student}
+                new["submitted_assignment"].append(owner | {"id": key})
+            for notebook in self._notebooks:
+                if notebook.id not in self._pages[student]:
+                    self._add_page(student, notebook, new)
         for name, rows in new.items():
             if rows:
                 connection.execute(self._tables[name].insert(), rows)
 
+    def _add_page(
+        self, student: str, notebook: Any, new: dict[str, list[dict[str, object]]]
+    ) -> None:
+        page = self._pages[student][notebook.id] = uuid4().hex
+        owner = {"assignment_id": self._submissions[student], "notebook_id": notebook.id}
+        new["submitted_notebook"].append(owner | {"id": page, "flagged": False})
+        for cell in (cell for cell in self._cells if cell.notebook == notebook.name):
+            row = {"notebook_id": page, "cell_id": cell.id}
+            if cell.type != "SolutionCell":
+                new["grade"].append(row | {"id": uuid4().hex, "needs_manual_grade": True})
+            if cell.type != "GradeCell":
+                new["comment"].append(row | {"id": uuid4().hex})
+
     def _write_scores(self, connection: sa.Connection, entries: list[GradedWork]) -> None:
-        by_page = {self._pages[entry.student][1]: entry for entry in entries}
-        times = [{"key": self._pages[e.student][0], "timestamp": e.timestamp} for e in entries]
-        changes = {"submitted_assignment": times}
+        by_page = {page: e for e in entries for page in self._pages[e.student].values()}
+        times = [{"key": self._submissions[e.student], "timestamp": e.timestamp} for e in entries]
+        # The first notebook bears the whole penalty. nbgrader gives each its own.
+        later = (self._pages[e.student][each.id] for e in entries for each in self._notebooks[1:])
+        changes: dict[str, list[dict[str, Any]]] = {
+            "submitted_assignment": times,
+            "submitted_notebook": [
+                {"key": page, "late_submission_penalty": None} for page in later
+            ],
+        }
         for name, change in (("grade", self._grade_change), ("comment", self._comment_change)):
             table = self._tables[name]
             query = sa.select(table).where(table.c.notebook_id.in_(by_page))
@@ -148,7 +161,7 @@ class Recorder:
     @cached_property
     def _names(self) -> dict[str, str]:
         """The answer that each cell belongs to, by the cell's row id."""
-        cells = (cell for cell in self._cells if cell.type != "TaskCell")
+        cells = (cell for cell in self._cells if self._book.is_ordinary or cell.type != "TaskCell")
         return {cell.id: answer_id(cell.name) for cell in cells}
 
     def _grade_change(self, grade: Any, entry: GradedWork) -> dict[str, Any]:
@@ -156,10 +169,11 @@ class Recorder:
         score = automatic_score(result, cell)
         if not mark.by_hand:
             return {"auto_score": score, "needs_manual_grade": score is None}
-        outdated = previous is None or (
-            previous.upload != result.upload
-            and answer_digest(previous, cell) != answer_digest(result, cell)
-        )
+        if previous is None:
+            outdated = not entry.is_as_marked
+        else:
+            is_other = previous.upload != result.upload
+            outdated = is_other and answer_digest(previous, cell) != answer_digest(result, cell)
         if is_check(cell):
             outdated |= score != mark.automatic and (
                 score != mark.manual or bool(mark.extra_credit)

@@ -4,18 +4,48 @@ import sys
 from pathlib import Path
 
 from autograder import settings
-from autograder.files import read_tree, write_zip
+from autograder.errors import CourseError
+from autograder.files import Files, read_tree, write_zip
 from autograder.gradescope.paths import COURSE, KIT, REFERENCE
 from autograder.gradescope.requirements import requirements
+from autograder.intake.handout import Handout
+from autograder.intake.ordinary.template import Kind, read_templates
 from autograder.layout import PACKAGE, Assignment
 
 
+def points(assignment: Assignment) -> tuple[float, float]:
+    """Those that the autograder gives, and those that a person does."""
+    if assignment.is_ordinary:
+        slots = [slot for template in read_templates(assignment) for slot in template.slots]
+        automatic = sum(slot.points for slot in slots if slot.kind is Kind.TEST)
+        return automatic, sum(slot.points for slot in slots) - automatic
+    handout = Handout(assignment)
+    written = sum(handout.points[name] for name in handout.written)
+    return sum(handout.points.values()) - written, written
+
+
+def _ordinary_files(assignment: Assignment) -> Files:
+    """Its limits may come from nbgrader's configuration, which stays behind."""
+    name = assignment.name
+    if assignment.settings.run_unconfined:
+        raise CourseError(f"{name} has `run_unconfined`, and on Gradescope all code is confined.")
+    if not points(assignment)[0]:
+        raise CourseError(f"{name} has no test cell with points, so it needs no autograder.")
+    files = {settings.FILE_NAME: settings.as_toml(name, assignment.settings).encode()}
+    for notebook in assignment.notebook_names:
+        files[f"source/{name}/{notebook}"] = (assignment.source / notebook).read_bytes()
+    return files
+
+
 def write_bundle(assignment: Assignment, extra_libraries: list[str]) -> Path:
-    root, notebook = assignment.course.root, assignment.notebook_name
     course = assignment.grading_files()
-    course[settings.FILE_NAME] = (root / settings.FILE_NAME).read_bytes()
+    if assignment.is_ordinary:
+        course |= _ordinary_files(assignment)
+    else:
+        course[settings.FILE_NAME] = (assignment.course.root / settings.FILE_NAME).read_bytes()
     files = {f"{COURSE}/{name}": content for name, content in course.items()}
-    files[f"{REFERENCE}/{notebook}"] = (assignment.source / notebook).read_bytes()
+    for notebook in assignment.notebook_names:
+        files[f"{REFERENCE}/{notebook}"] = (assignment.source / notebook).read_bytes()
     for name, content in read_tree(PACKAGE).items():
         if not name.startswith("bundled/"):  # A wheel's copy of a whole course, with solutions.
             files[f"{KIT}/{name}"] = content

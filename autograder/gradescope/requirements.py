@@ -8,8 +8,8 @@ from autograder.errors import CourseError
 from autograder.files import Files
 
 _KIT = "perceptron-autograder"
-# The kit travels in the zip. Grading one file needs neither the gradebook nor the audit.
-_LEFT_OUT = {_KIT, "nbgrader", "cosmic-ray"}
+# The kit travels in the zip. Grading one file needs no gradebook, audit or Jupyter kernel.
+_LEFT_OUT = {_KIT, "nbgrader", "cosmic-ray", "jupyter-client"}
 # The kit gets it through scikit-learn, and its version can change a number.
 _INDIRECT = ["scipy"]
 

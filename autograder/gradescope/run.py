@@ -47,7 +47,7 @@ def _grade_submission(tree: Tree) -> None:
     try:
         told = receipt(tree.assignment, tree.submission)
     except Unreadable as cause:
-        report(results.unreadable(str(cause), tree.assignment.notebook_name))
+        report(results.unreadable(str(cause), ", ".join(tree.assignment.notebook_names)))
         return
     report(results.grader_error(told))
     result = _grade(tree, tree.submission)

@@ -128,9 +128,8 @@ class Grader:
         result.upload = upload.fingerprint()
         if not notebook:
             return Graded(result)
-        return Graded(
-            result, formgrader_notebook.build(self.handout, answers, result, self._points)
-        )
+        marked = formgrader_notebook.build(self.handout, answers, result, self._points)
+        return Graded(result, {self.handout.name: marked})
 
     @contextmanager
     def _session(self, answers: Answers, started: float) -> Iterator[Session]:

@@ -1,6 +1,8 @@
 """Picks the one plausible file out of a submission, with the helper files beside it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -12,9 +14,9 @@ from autograder.intake.handout import Handout
 from autograder.intake.notebook import other_kind_of_file, squeeze
 from autograder.intake.size_limits import (
     MAX_HELPER_BYTES,
-    MAX_SUBMISSION_CHARACTERS,
     Room,
     Unreadable,
+    check_characters,
 )
 from autograder.intake.upload import SECRET, TIMESTAMP, Upload, expanded
 from autograder.intake.written import documents, presence
@@ -27,16 +29,26 @@ _NOTE_CHARACTERS = 2000
 
 def read_answers(upload: Upload, handout: Handout) -> Answers | None:
     """None if nothing was handed in. Raises `Unreadable`."""
-    if upload.refusal:
-        raise Unreadable(upload.refusal)
-    notes = list(upload.notes)
-    sent = Contents(upload.files).without([TIMESTAMP, SECRET])
-    if not sent and not notes:
-        return None
-    with expanded(sent, notes) as files:
-        answers = _read(files, notes[:_MAX_NOTES], handout)
+    with sent_files(upload) as (files, notes):
+        if not (files or notes):
+            return None
+        answers = _read(files, notes, handout)
     answers.notes = [note[:_NOTE_CHARACTERS] for note in answers.notes]
     return answers
+
+
+@contextmanager
+def sent_files(upload: Upload) -> Iterator[tuple[Contents, list[str]]]:
+    """The student's files, out of their archives, and notes on them. Raises `Unreadable`."""
+    if upload.refusal:
+        raise Unreadable(upload.refusal)
+    notes, sent = list(upload.notes), Contents(upload.files).without([TIMESTAMP, SECRET])
+    with expanded(sent, notes) as files:
+        if sent and not (files or notes):
+            raise Unreadable(
+                f"There is no notebook or Python file in: {', '.join(list(sent)[:10])}."
+            )
+        yield files, notes[:_MAX_NOTES]
 
 
 def _read(files: Contents, notes: list[str], handout: Handout) -> Answers:
@@ -66,7 +78,7 @@ def _read(files: Contents, notes: list[str], handout: Handout) -> Answers:
     chosen.passages += _passages_beside(chosen, others)
     chosen.passages += documents.in_files(own.without([c.file for c in candidates]), handout, room)
     notes += _settle_written(chosen, handout)
-    chosen.helpers = _helpers(own, chosen.file, notes)
+    chosen.helpers = helpers_beside(own, chosen.file, notes)
     chosen.notes = notes + problems + chosen.notes
     return chosen
 
@@ -108,9 +120,7 @@ def _settle_written(answers: Answers, handout: Handout) -> list[str]:
 def _candidates(files: Contents, handout: Handout, room: Room) -> tuple[list[Answers], list[str]]:
     candidates: list[Answers] = []
     problems = []
-    kinds = {name: kind for name in files if (kind := _kind(name, files))}
-    if len(kinds) > _MAX_CANDIDATES:
-        raise Unreadable(f"There are more than {_MAX_CANDIDATES} notebooks and Python files.")
+    kinds = kinds_of_files(files, "notebook", "script")
     for name in sorted(kinds, key=lambda name: (name.count("/"), name != handout.name, name)):
         read = from_notebook if kinds[name] == "notebook" else from_script
         try:
@@ -120,15 +130,21 @@ def _candidates(files: Contents, handout: Handout, room: Room) -> tuple[list[Ans
             # A broken side file, such as an empty __init__.py, is not the submission.
             if read is from_notebook or len(kinds) == 1:
                 problems.append(str(problem))
-        if sum(answers.characters for answers in candidates) > MAX_SUBMISSION_CHARACTERS:
-            raise Unreadable(
-                "The notebooks and Python files are over the limit of "
-                f"{MAX_SUBMISSION_CHARACTERS:,} characters of code and text in all."
-            )
-    if not kinds:
-        found = (other_kind_of_file(name, files.head(name)) for name in files)
-        problems += list(filter(None, found))[:_MAX_NOTES]
-    return candidates, problems
+        check_characters(sum(answers.characters for answers in candidates))
+    return candidates, problems if kinds else other_kinds(files)
+
+
+def kinds_of_files(files: Contents, *wanted: str) -> dict[str, str]:
+    kinds = {name: kind for name in files if (kind := _kind(name, files)) and kind in wanted}
+    if len(kinds) > _MAX_CANDIDATES:
+        raise Unreadable(f"There are more than {_MAX_CANDIDATES} notebooks and Python files.")
+    return kinds
+
+
+def other_kinds(files: Contents) -> list[str]:
+    """Sentences on files that may have been taken for the work, such as a PDF."""
+    found = (other_kind_of_file(name, files.head(name)) for name in files)
+    return list(filter(None, found))[:_MAX_NOTES]
 
 
 def _kind(name: str, files: Contents) -> str | None:
@@ -190,7 +206,7 @@ def _is_rival(other: Answers, chosen: Answers) -> bool:
     return other is not chosen and not _imports(chosen, other)
 
 
-def _helpers(files: Contents, chosen: str, notes: list[str]) -> Files:
+def helpers_beside(files: Contents, chosen: str, notes: list[str]) -> Files:
     """The files beside the chosen one, code first, as far as the limit allows."""
     folder, helpers, size = PurePosixPath(chosen).parent, {}, 0
     left_out = []

@@ -26,6 +26,14 @@ class Unreadable(Exception):
     """The submission cannot be graded. The message names the cause."""
 
 
+def check_characters(in_all_files: int) -> None:
+    if in_all_files > MAX_SUBMISSION_CHARACTERS:
+        raise Unreadable(
+            "The notebooks and Python files are over the limit of "
+            f"{MAX_SUBMISSION_CHARACTERS:,} characters of code and text in all."
+        )
+
+
 class Room:
     """Counts what is kept only to be shown. What does not fit is left out."""
 

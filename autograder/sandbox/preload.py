@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.cells import Role
 from autograder.files import Files
-from autograder.layout import Assignment
+from autograder.layout import LAST_BUILT, MASTER_CELLS, Assignment
 from autograder.sandbox.protocol import Program
 
 PROBES = "probes.py"
@@ -25,6 +25,30 @@ _HEAVY_LIBRARIES = [
     "sklearn.model_selection",
     "sklearn.pipeline",
 ]
+
+
+_NOTEBOOK, _PLOTS = "autograder.sandbox.inside.notebook", "autograder.sandbox.inside.inline_plots"
+_HEAVY_MODULE = re.compile(
+    r"\b(?:from|import) +((?:sklearn|matplotlib|scipy|pandas|seaborn)[\w.]*)"
+)
+
+
+class NotebookPreloads:
+    """For an ordinary assignment. Libraries that may start threads are left to each child."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        root, source = assignment.course.root, assignment.source
+        folders = (assignment.release, root / LAST_BUILT, root / MASTER_CELLS)
+        text = _text([*(path for each in folders for path in each.glob("*")), *source.glob("*.py")])
+        self._named = sorted(set(_HEAVY_MODULE.findall(text.replace("\\n", "\n"))))
+        self.is_always_heavy = bool(self._named)
+
+    def imports(self, heavy: bool) -> list[str]:
+        libraries = [f"{name}?" for name in self._named] or ["pandas"]
+        return ["numpy.random", _NOTEBOOK, *([_PLOTS, *libraries] if heavy else [])]
+
+    def is_heavy(self, code: str) -> bool:
+        return bool(self.is_always_heavy or _IMPORTS_HEAVY.search(code) or "%matplotlib" in code)
 
 
 class Preloads:

@@ -7,7 +7,7 @@ so they are MessagePack: numbers, text, lists, dicts, arrays, and handles to all
 import re
 import struct
 from collections.abc import Callable, Mapping
-from typing import IO, Annotated, Any, NamedTuple
+from typing import IO, Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -120,12 +120,53 @@ class Progress(msgspec.Struct, array_like=True):
     ends_cell: bool = False
 
 
+class NotebookStart(msgspec.Struct):
+    """Begins an ordinary notebook, whose cells then come one at a time."""
+
+    files: dict[str, bytes]
+
+
+class CellRequest(msgspec.Struct):
+    index: int
+    source: str
+    is_test: bool = False
+    is_quiet: bool = False
+    """No figure is drawn."""
+    most_steps: int = 0
+    """If it is not 0, steps are counted, as for a `CandidateCall`."""
+    with_coverage: bool = False
+    rewinds: bool = False
+    """The global names are first put back as they were at the first request with this flag."""
+
+
+class Shown(msgspec.Struct, array_like=True):
+    kind: Literal["stdout", "stderr", "display", "result"]
+    text: str = ""
+    png: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9+/=\n]*$")] = ""
+
+
+class CellReply(msgspec.Struct, array_like=True):
+    shown: list[Shown] = []
+    raised: Raised | None = None
+    frames: list[tuple[int, int]] = []
+    """The cells and lines that the exception passed through, from the outermost."""
+    is_endless: bool = False
+    is_disturbed: bool = False
+    """Looking for an endless loop may have changed what the cell did."""
+    missing: str = ""
+    """A module that could not be found."""
+    refused: str = ""
+    """What the cell asked for that the sandbox forbids."""
+    steps: int = 0
+    covered: list[tuple[int, int]] = []
+
+
 class ReplyTooLarge(Exception):
     pass
 
 
 def encode(
-    reply: Reply | Progress | CandidateReply, handle_for: Callable[[object], int] = id
+    reply: Reply | Progress | CandidateReply | CellReply, handle_for: Callable[[object], int] = id
 ) -> bytes:
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray):

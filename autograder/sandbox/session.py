@@ -11,18 +11,18 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
-from types import TracebackType
-from typing import Annotated, Self
+from typing import Annotated
 
 import msgspec
-import psutil
 from msgspec.structs import replace
 
-from autograder.sandbox import memory, protocol
+from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher, Process, SandboxFailure
-from autograder.sandbox.watchdog import MAX_FILES, MAX_WRITTEN_BYTES, Overrun, Task, Watchdog
+from autograder.sandbox.supervisor import BROKEN, TIME_UP, Stopped, Supervisor, Uncertainty
+from autograder.sandbox.watchdog import Overrun, Task
 from autograder.settings import Limits
+
+__all__ = ["Session", "Stopped", "Uncertainty"]
 
 # In multiples of `cpu_seconds`. The promise is 15; the rest is for starting and clearing up.
 _SUBMISSION_FACTOR = 13
@@ -33,69 +33,32 @@ _MAX_FATAL_STATEMENTS = 8
 _MAX_STOPS_PER_EXERCISE = 3
 _MAX_PROGRESS_MESSAGES = 200_000
 _MAX_BYTES_PER_EXERCISE = 4 * protocol.MAX_REPLY_BYTES
-_KILLED = -9
 _REPLIES_OR_ENDLESS_PLACE = msgspec.msgpack.Decoder(
     Annotated[list[bytes], msgspec.Meta(min_length=1)] | str
 )
-_BROKEN = (EOFError, OSError, protocol.ReplyTooLarge, msgspec.DecodeError)
-_TIME_UP = "was still running when its time was up"
 
 
-class Uncertainty(Enum):
-    """Why an exercise may have failed through no fault of the answer's logic."""
-
-    SLOW = auto()
-    SLOW_STATEMENT = auto()
-    MEMORY = auto()
-    LARGE_RESULTS = auto()
-
-
-class Stopped(Exception):
-    """The student's code had to be stopped, or ended its own process. The message says how."""
-
-    def __init__(
-        self, how: str, is_endless: bool = False, doubt: Uncertainty | None = None
-    ) -> None:
-        super().__init__(how)
-        self.is_endless, self.doubt = is_endless, doubt
-
-
-class Session:
+class Session(Supervisor):
     def __init__(
         self, launcher: Launcher, limits: Limits, program: protocol.Program, started: float
     ) -> None:
         """`started` is this process's CPU time when it took up the submission."""
+        seconds = limits.cpu_seconds
+        super().__init__(
+            launcher, limits, started, _SUBMISSION_FACTOR * seconds, _EXPERIMENTS_FACTOR * seconds
+        )
         self.cell_problems: dict[int, protocol.Raised] = {}
         """The first failure of each cell that had one, by the cell's index."""
         self.doubts: dict[str, Uncertainty] = {}
         self.omissions = protocol.Omissions()
-        self._launcher, self._limits, self.program = launcher, limits, program
-        self._budget = _SUBMISSION_FACTOR * limits.cpu_seconds
-        self._watchdog = Watchdog(
-            _EXPERIMENTS_FACTOR * limits.cpu_seconds, started, launcher.scratch
-        )
-        self._watchdog.deadline = self._budget
-        self._process: Process | None = None
+        self.program = program
         self._is_first_load = True
-        self._has_less_memory = False
-        self._child_seconds = 0.0
         self._unloadable: Stopped | None = None
         self._stops: dict[str, dict[str, Stopped]] = {name: {} for name in program.graded}
         self._given_up: dict[str, Stopped] = {}
         self._endless_places: set[str] = set()
         self._looping: set[str] = set()
         self._received: Counter[str] = Counter()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        self._watchdog.close()
-        self._end_child()
-        if not error:
-            self._require_watchdog()
 
     @contextlib.contextmanager
     def sibling(self, sources: Mapping[int, str]) -> Iterator["Session"]:
@@ -115,10 +78,6 @@ class Session:
             self._watchdog.charge(other._child_seconds)
             self._child_seconds += other._child_seconds
 
-    @property
-    def is_out_of_time(self) -> bool:
-        return self._watchdog.spent > self._watchdog.deadline
-
     def ask_candidate(self, call: protocol.CandidateCall) -> bytes:
         """Raises `Stopped`, which is held against that candidate alone."""
         exercise = next(iter(self.program.graded))
@@ -136,7 +95,7 @@ class Session:
         So the score so far ends at a whole stage, and hardly depends on the machine's speed.
         """
         if exercise not in self._given_up and self.is_out_of_time:
-            self._record(exercise, "", Stopped(_TIME_UP, doubt=Uncertainty.SLOW))
+            self._record(exercise, "", Stopped(TIME_UP, doubt=Uncertainty.SLOW))
             self._end_child()  # It may have threads running.
         if stop := self._given_up.get(exercise):
             raise stop.with_traceback(None)
@@ -185,9 +144,6 @@ class Session:
             self._given_up[exercise] = stop
         return self._stops[exercise].setdefault(probe, stop)
 
-    def _memory_doubt(self) -> Uncertainty | None:
-        return Uncertainty.MEMORY if self._has_less_memory else None
-
     def _exchange(
         self, exercise: str, requests: Sequence[bytes | protocol.CandidateCall], task: Task
     ) -> list[bytes]:
@@ -197,16 +153,16 @@ class Session:
             protocol.send(process.requests, pickle.dumps(requests))
             message = protocol.receive(process.replies, protocol.MAX_REPLY_BYTES)
             replies: list[bytes] | str = _REPLIES_OR_ENDLESS_PLACE.decode(message)
-        except _BROKEN as error:
+        except BROKEN as error:
             raise self._stopped(self._watchdog.finish(), error) from None
         overrun = self._watchdog.finish()
         if isinstance(replies, str) and task.examinations:
             self._end_child()
             if not replies:
-                raise Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
+                raise Stopped(TIME_UP, doubt=Uncertainty.SLOW)
             self._endless_places.add(replies[:1000])
             self._looping.add(exercise)
-            raise Stopped(_TIME_UP, is_endless=True)
+            raise Stopped(TIME_UP, is_endless=True)
         if overrun or isinstance(replies, str):
             raise self._stopped(overrun, None)
         self._received[exercise] += len(message)
@@ -215,24 +171,16 @@ class Session:
             raise Stopped(how, doubt=Uncertainty.LARGE_RESULTS)
         return replies
 
-    def _begin(self, task: Task) -> None:
-        self._watchdog.begin(task)
-        self._require_watchdog()
-
-    def _require_watchdog(self) -> None:
-        if failure := self._watchdog.failure:
-            raise SandboxFailure(f"The time limit could not be kept ({failure!r}).")
-
     # Loading the cells
 
     def _load(self) -> Process:
         while not self._unloadable:
             if self.is_out_of_time:
-                raise Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
+                raise Stopped(TIME_UP, doubt=Uncertainty.SLOW)
             process, error = self._start_child(), None
             try:
                 self._run_cells(process)
-            except _BROKEN as broken:
+            except BROKEN as broken:
                 error = broken
             self._is_first_load = False
             overrun = self._watchdog.finish()
@@ -298,51 +246,3 @@ class Session:
             raise SandboxFailure(f"Before any cell ran, the sandbox {stop}.")
         if fatal > 2 * _MAX_FATAL_STATEMENTS or not self._place[1]:
             self._unloadable = stop
-
-    # The child
-
-    def _start_child(self) -> Process:
-        memory_mb = memory.affordable_mb(self._limits.memory_mb)
-        self._has_less_memory |= memory_mb < self._limits.memory_mb
-        self._process = self._launcher.start(memory_mb)
-        self._watched = psutil.Process(self._process.pid)
-        self._watchdog.attach(self._watched)
-        return self._process
-
-    def _end_child(self) -> int:
-        """Returns its exit code, or -signal."""
-        if not self._process:
-            return 0
-        process, self._process, seen = self._process, None, self._watchdog.detach()
-        status, seconds = self._launcher.end(process)
-        self._watchdog.charge(max(seconds, seen))
-        self._child_seconds += max(seconds, seen)
-        return status
-
-    def _stopped(self, overrun: Overrun | None, error: Exception | None) -> Stopped:
-        ended_itself = psutil.LINUX and isinstance(error, EOFError) and _has_ended(self._watched)
-        status = self._end_child()
-        self._require_watchdog()
-        if overrun is Overrun.STARVED:
-            raise SandboxFailure("The machine is too busy to run student code. Grade again.")
-        if overrun is Overrun.DISK:
-            return Stopped(f"wrote more than {MAX_WRITTEN_BYTES // 2**20} MB")
-        if overrun is Overrun.FILES:
-            return Stopped(f"made more than {MAX_FILES:,} files")
-        if overrun:
-            return Stopped(_TIME_UP, doubt=Uncertainty.SLOW)
-        if isinstance(error, protocol.ReplyTooLarge):
-            return Stopped(f"gave a result of more than {protocol.MAX_REPLY_BYTES // 2**20} MB")
-        if ended_itself and status == _KILLED:  # Confined code cannot send signals.
-            raise SandboxFailure("Something outside the grader killed the sandbox. Grade again.")
-        return Stopped("crashed or ended the Python process", doubt=self._memory_doubt())
-
-
-def _has_ended(process: psutil.Process) -> bool:
-    """A dying process closes its pipes a moment before it is seen to be dead."""
-    for _ in range(200):
-        with contextlib.suppress(Exception):  # As in the watchdog, the counter may be unreadable.
-            if process.status() == psutil.STATUS_ZOMBIE:
-                return True
-        time.sleep(0.002)
-    return False

@@ -2,17 +2,29 @@
 
 from typing import assert_never
 
+from autograder.errors import CourseError
 from autograder.grading.grader import Grader
+from autograder.layout import Assignment
+from autograder.ordinary.grader import OrdinaryGrader
 from autograder.replies import AuditJob
+from autograder.sandbox.pool import SandboxPool
 from autograder.workers.requests import GetOutline, Grade, MakeClass, PlanAudit, Request, Verify
 
+AnyGrader = Grader | OrdinaryGrader
 
-def answer(grader: Grader, request: Request) -> object:
+
+def make_grader(assignment: Assignment, sandboxes: SandboxPool) -> AnyGrader:
+    return (OrdinaryGrader if assignment.is_ordinary else Grader)(assignment, sandboxes)
+
+
+def answer(grader: AnyGrader, request: Request) -> object:
+    if isinstance(request, GetOutline):
+        return grader.outline()
+    if isinstance(request, Grade):
+        return grader.grade(request.upload, request.detail, request.notebook)
+    if isinstance(grader, OrdinaryGrader):
+        raise CourseError("That takes an assignment with a hidden suite, not an ordinary one.")
     match request:
-        case GetOutline():
-            return grader.outline()
-        case Grade():
-            return grader.grade(request.upload, request.detail, request.notebook)
         case Verify():
             from autograder.grading.verify_release import verify
 

@@ -11,7 +11,7 @@ from autograder.files import Files, digest, digest_tree, read_tree
 from autograder.layout import LAST_BUILT, PACKAGE, Assignment
 from autograder.settings import AssignmentSettings
 
-_ENGINE_PACKAGES = ("intake", "sandbox", "harness", "repair", "diagnosis", "grading")
+_ENGINE_PACKAGES = ("intake", "sandbox", "harness", "repair", "diagnosis", "grading", "ordinary")
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "ipython")
 
 
@@ -24,7 +24,8 @@ class Snapshot(msgspec.Struct):
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Snapshot":
-        files = assignment.grading_files() | _last_built(assignment)
+        extras = _source_notebooks if assignment.is_ordinary else _last_built
+        files = assignment.grading_files() | extras(assignment)
         return cls(assignment.name, files, assignment.settings, str(assignment.course.root))
 
     def grading_files(self) -> Files:
@@ -33,6 +34,12 @@ class Snapshot(msgspec.Struct):
     def fingerprint(self) -> str:
         settings = msgspec.json.encode(self.settings, order="sorted")
         return digest(digest_tree(self.grading_files()), settings, *versions().values())
+
+
+def _source_notebooks(assignment: Assignment) -> Files:
+    """Their solutions guide the search for a repair, and change no score."""
+    paths = (assignment.source / name for name in assignment.notebook_names)
+    return {f"{LAST_BUILT}/{path.name}": path.read_bytes() for path in paths if path.is_file()}
 
 
 def _last_built(assignment: Assignment) -> Files:

@@ -34,7 +34,7 @@ class Candidates:
         self._defined: dict[int, str] | None = None
 
     def answer(self, call: protocol.CandidateCall) -> bytes:
-        counter = _StepCounter(call.most_lines, call.most_steps, call.with_coverage)
+        counter = StepCounter(call.most_lines, call.most_steps, call.with_coverage)
         try:
             with counter:
                 if call.cells != self._defined:
@@ -78,7 +78,7 @@ def _compiled(source: str, original: str, file: str) -> CodeType:
     return code
 
 
-class _StepCounter:
+class StepCounter:
     def __init__(self, most_lines: int, most_steps: int, with_coverage: bool) -> None:
         self.covered: set[tuple[str, int]] = set()
         self.steps = 0

@@ -212,22 +212,23 @@ def _plain_statements(source: str, label: str, depth: int = 0) -> Iterator[tuple
 def _parse_into(statements: list[ast.stmt], source: str, file: str) -> None:
     """Raises on a syntax error, but first keeps the whole statements above it."""
     try:
-        statements += _parse(source, file).body
+        statements += parse_cell(source, file).body
     except SyntaxError as error:
         above = source.split("\n")[: error.lineno or 0]
         starts = [number for number, line in enumerate(above) if re.match(r"[^\s#]", line)]
         with contextlib.suppress(SyntaxError):
-            statements += _parse("\n".join(above[: max(starts, default=0)]), file).body
+            statements += parse_cell("\n".join(above[: max(starts, default=0)]), file).body
         raise
 
 
-def _parse(source: str, file: str) -> ast.Module:
+def parse_cell(source: str, file: str, transform: Callable[[str], str] | None = None) -> ast.Module:
     try:
         return ast.parse(source, file)
     except SyntaxError:
         # The transformer drops leading blank lines; putting them back keeps line numbers true.
         blank = source[: len(source) - len(source.lstrip())].count("\n")
-        return ast.parse("\n" * blank + TransformerManager().transform_cell(source), file)
+        python = (transform or TransformerManager().transform_cell)(source)
+        return ast.parse("\n" * blank + python, file)
 
 
 def _bound_names(statement: ast.stmt) -> list[str]:

@@ -46,14 +46,21 @@ def preload(imports: list[str], files: Files) -> None:
     write_tree(folder, files)
     sys.path.append(str(folder))
     for name in imports:
-        _probe_modules[name] = importlib.import_module(name)
+        # A name that ends in "?" was read from a notebook, and may be no module.
+        with contextlib.suppress(*[Exception] * name.endswith("?")):
+            _probe_modules[name] = importlib.import_module(name.removesuffix("?"))
     sys.dont_write_bytecode = True
     empty_folder(folder)
     sys.path_importer_cache.pop(str(folder), None)
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    program, omissions, endless_places = pickle.loads(protocol.receive(requests))
+    load = pickle.loads(protocol.receive(requests))
+    if isinstance(load, protocol.NotebookStart):
+        from autograder.sandbox.inside import notebook  # Its zygote has loaded it.
+
+        notebook.serve(load, requests, replies)
+    program, omissions, endless_places = load
     for files in (program.support_files, program.own_files):
         with contextlib.suppress(OSError):  # A name that this file system cannot hold.
             write_tree(Path.cwd(), files)
@@ -66,6 +73,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     )
     _imitate_notebook(runner)
     determinism.install()
+    determinism.stop_clock()
     determinism.rewind()
     runner.run()
     protocol.send(replies, protocol.encode(protocol.Progress(cell=-1)))

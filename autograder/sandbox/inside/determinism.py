@@ -13,7 +13,7 @@ _ticks = itertools.count()
 
 
 def install() -> None:
-    """Unseeded generators and the time of day now advance from whatever `rewind` last set."""
+    """Unseeded generators now advance from whatever `rewind` last set."""
     seed = random.Random.seed
 
     def urandom(size: int) -> bytes:
@@ -22,20 +22,23 @@ def install() -> None:
     def repeatable_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, urandom(16) if a is None else a, version)
 
-    def seconds() -> float:
-        return 1.7e9 + 1.001001 * next(_ticks)
-
     replacements: list[tuple[object, str, object]] = [
         (os, "urandom", urandom),
         (random, "_urandom", urandom),  # NumPy's entropy comes through here.
         (random.Random, "seed", repeatable_seed),
         (random, "seed", repeatable_seed.__get__(vars(random)["_inst"])),
-        (time, "time", seconds),
-        (time, "time_ns", lambda: int(seconds() * 1e9)),
-        (time, "sleep", lambda _: None),
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+
+
+def stop_clock() -> None:
+    """So does the time of day, and sleeping takes no time."""
+
+    def seconds() -> float:
+        return 1.7e9 + 1.001001 * next(_ticks)
+
+    vars(time).update(time=seconds, time_ns=lambda: int(seconds() * 1e9), sleep=lambda _: None)
 
 
 def rewind() -> None:

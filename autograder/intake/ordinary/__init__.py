@@ -1,0 +1,1 @@
+"""Reads a submission to an ordinary nbgrader assignment, whose tests are in its notebooks."""

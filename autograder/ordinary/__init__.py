@@ -1,0 +1,1 @@
+"""Grades an ordinary nbgrader assignment, whose tests are cells of its notebooks."""

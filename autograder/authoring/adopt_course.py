@@ -25,7 +25,7 @@ _ROUTING = """
 # Added by `autograder init`. It sends nbgrader's commands through the kit, which confines them.
 from autograder.course.config import route_through_kit  # noqa: E402
 
-route_through_kit(get_config(), __file__)  # noqa: F821
+route_through_kit(get_config(), __file__{options})  # noqa: F821
 """
 _UNUSED = (
     ("Autograde", "sanitize_preprocessors"),
@@ -58,7 +58,9 @@ def adopt_course(folder: Path) -> Course:
             "could differ. Remove that first. `autograder deadline` sets late penalties."
         )
     with (root / NBGRADER_CONFIG).open("a", encoding="utf-8") as file:
-        file.write(_ROUTING)
+        file.write(
+            _ROUTING.format(options=", has_own_exchange=True" * bool(config.ExchangeFactory))
+        )
     (root / settings.FILE_NAME).write_text(_SETTINGS, encoding="utf-8")
     return Course(root)
 

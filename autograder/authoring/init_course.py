@@ -15,6 +15,7 @@ _GITIGNORE = """\
 !/.gitignore
 !/README.md
 !/autograder.toml
+!/autotests.yml
 !/nbgrader_config.py
 !/pytest.ini
 !/release/

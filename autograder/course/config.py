@@ -15,7 +15,7 @@ def configure(c: Config, config_file: str) -> None:
     route_through_kit(c, config_file)
 
 
-def route_through_kit(c: Config, config_file: str) -> None:
+def route_through_kit(c: Config, config_file: str, has_own_exchange: bool = False) -> None:
     """For any course. Its own exchange, export plugin and hook stay as they are."""
     c.CourseDirectory.root = str(Path(config_file).resolve().parent)
     c.Autograde.exporter_class = "autograder.nbgrader_hooks.GradingExporter"
@@ -23,8 +23,11 @@ def route_through_kit(c: Config, config_file: str) -> None:
     c.GenerateAssignment.setdefault(
         "pre_convert_hook", "autograder.nbgrader_hooks.before_generating"
     )
-    c.ExchangeFactory.setdefault("collect", "autograder.course.exchange.Collect")
-    c.ExchangeFactory.setdefault("release_feedback", "autograder.nbgrader_hooks.ReleaseFeedback")
+    if not has_own_exchange:
+        c.ExchangeFactory.setdefault("collect", "autograder.course.exchange.Collect")
+        c.ExchangeFactory.setdefault(
+            "release_feedback", "autograder.nbgrader_hooks.ReleaseFeedback"
+        )
     c.ExportApp.setdefault("plugin_class", "autograder.nbgrader_hooks.ExportPlugin")
     # nbgrader runs `alembic` to create a gradebook, also from an environment that is not active.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")

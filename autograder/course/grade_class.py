@@ -99,7 +99,8 @@ def _as_reported(grade: FinalGrade, has_work: bool, worth: float) -> Result:
     if result is None or result.status is Status.MISSING:
         status = Status.UNREADABLE if grade.awaits(Status.UNREADABLE) else Status.MISSING
         result = Result(status, None, None, notes=grade.notices or ["Nothing sent."])
-    result.max_score = result.max_score or worth or None
+    if result.max_score is None:
+        result.max_score = worth or None
     return result
 
 

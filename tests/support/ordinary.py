@@ -2,15 +2,22 @@
 
 import copy
 import json
+import logging
+import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import nbgrader
+from nbgrader import converters
 from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import PyFileConfigLoader
 
-from support.commands import Commands
+from support.commands import SCRIPTS, Commands
 
 NBGRADER = Path(nbgrader.__file__).parent
+TEST_FILES = NBGRADER / "tests" / "apps" / "files"
 GUIDE = NBGRADER / "docs" / "source" / "user_guide"
 CONFIG = 'c = get_config()\nc.CourseDirectory.course_id = "course"\n'
 _PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -65,6 +72,28 @@ def answered(handout, **sources):
 def stock_course(root, config=""):
     write(root / "nbgrader_config.py", (CONFIG + config).encode())
     return Commands(root)
+
+
+def stock(root, converter, assignment, student="*"):
+    """Runs one of nbgrader's converters in this process. Returns whether it succeeded."""
+    config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
+    config.CourseDirectory.update(root=str(root), assignment_id=assignment, student_id=student)
+    made = getattr(converters, converter)(coursedir=CourseDirectory(config=config), config=config)
+    made.log = logging.Logger(__name__, logging.CRITICAL)
+    try:
+        with mock.patch.dict(os.environ, PATH=f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"):
+            made.start()
+    except converters.NbGraderException:
+        return False
+    return True
+
+
+def add_installed_notebook(root, name, path):
+    """Makes an assignment of one of nbgrader's test notebooks, if nbgrader can generate it."""
+    write(root / "source" / name / "p.ipynb", path.read_bytes())
+    shutil.copy(TEST_FILES / "data.txt", root / "source" / name)
+    shutil.copy(TEST_FILES / "autotests.yml", root)
+    return stock(root, "GenerateAssignment", name)
 
 
 def adopted_copy(run, root):

@@ -19,7 +19,7 @@ def _families():
             has_variants = family.startswith(("submitted", "autotest"))
             variants = [p for p in paths if has_variants and p.stem.startswith(f"{family}-")]
             if family == "submitted" or not (
-                "changed" in family and has_variants or "cheat" in family
+                ("changed" in family and has_variants) or "cheat" in family
             ):
                 yield f"{folder}-{path.stem}", path, [p for p in variants if p != path]
 

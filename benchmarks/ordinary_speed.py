@@ -66,9 +66,7 @@ def main(
             differing = ordinary.differences(theirs, {key: scores[key] for key in theirs})
             print(f"{label}, {students} students; nbgrader's times are scaled from {sample}")
             for what, mine, other in zip(("clock", "CPU"), kit, peer, strict=True):
-                print(
-                    f"  {what}: {mine:.1f} s, nbgrader {other:.0f} s: {other / mine:.0f} times as fast"
-                )
+                print(f"  {what}: {mine:.1f} s, nbgrader {other:.0f} s: {other / mine:.1f}x")
             print(f"  {len(differing)} of {len(theirs)} cells differ {differing or ''}", flush=True)
             if feedback:
                 clock, cpu = _cost(ours.course, "autograder", "feedback", name, "--jobs", jobs)

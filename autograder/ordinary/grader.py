@@ -5,11 +5,12 @@ import io
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.errors import CourseError
 from autograder.files import Files, digest
 from autograder.grading.grader import describe_failure
-from autograder.intake.notebook import read_notebook
+from autograder.intake.notebook import Cell, read_notebook
 from autograder.intake.ordinary.restore import Entry, Restored, restore
 from autograder.intake.ordinary.submission import Submission, read_submission
 from autograder.intake.ordinary.template import Kind, Slot, Template, read_templates
@@ -112,7 +113,8 @@ class OrdinaryGrader:
                     jupyter.name = run.template.kernel
                     run.outcomes = execution.run(run.restored.entries, run is not runnable[-1])
         elif runnable:
-            code = "\n".join(map(_code, runnable))
+            modules = (data for name, data in submission.files.items() if name.endswith(".py"))
+            code = "".join(map(_code, runnable)) + b"\n".join(modules).decode(errors="replace")
             with self._sandboxes.kernel(code, started, _SUBMISSION_FACTOR * seconds) as kernel:
                 execution = Execution(kernel, files, draws)
                 for run in runnable:
@@ -152,9 +154,35 @@ class OrdinaryGrader:
             return _scored(test, got.points, explain.not_attempted(test))
         if hold := outcome.earlier_obstacle or outcome.obstacle or got.hold:
             return _scored(test, got.points, hold=hold)
+        if hold := self._failed_by_solution.get(test):
+            return _scored(test, got.points, hold=hold)
         shows_hidden = bool(self._settings.show_hidden_tests)
         fault = explain.describe_failure(entries, outcomes, index, got, shows_hidden)
         return _scored(test, got.points, fault)
+
+    @cached_property
+    def _failed_by_solution(self) -> dict[Slot, Hold | None]:
+        """It tells of what the sandbox lacks without refusing it, such as a library's own data."""
+        notebooks = {t.name: restore(cells, t) for t, cells in self._sources.items()}
+        runs = self._execute(Submission(notebooks, {}, []), time.process_time(), draws=False)
+        return {
+            test: obstacles.in_solution(
+                [o.reply.raised for n, o in run.outcomes.items() if n <= index and o.reply.raised]
+            )
+            for run in runs.values()
+            for index, test in run.tests
+            if index in run.outcomes and run.outcomes[index].reply.raised
+        }
+
+    @cached_property
+    def _sources(self) -> dict[Template, list[Cell]]:
+        """The cells of the source notebooks, which grading can do without."""
+        found = {}
+        for template in self._templates:
+            with contextlib.suppress(OSError, Unreadable):
+                content = (self._assignment.course.root / LAST_BUILT / template.name).read_bytes()
+                found[template] = read_notebook(template.name, io.BytesIO(content), Room())
+        return found
 
     def _add_slips(self, run: _Run, result: Result) -> None:
         exercises = ((index, result.exercises[slot.name]) for index, slot in run.tests)
@@ -166,19 +194,13 @@ class OrdinaryGrader:
             assert test.slot
             return not earned(reply, test.slot.points, self._masters.ignored_stderr).has_failed
 
-        entries, solutions = run.restored.entries, self._solutions(run.template)
+        entries = run.restored.entries
+        solutions = {cell.grade_id: cell.source for cell in self._sources.get(run.template, [])}
         with self._sandboxes.kernel(_code(run), time.process_time(), slips.SECONDS) as kernel:
             for index, found in slips.find_slips(
                 kernel, run.files, entries, run.outcomes, set(faults), solutions, passes
             ):
                 faults[index].slips = found
-
-    def _solutions(self, template: Template) -> dict[str, str]:
-        path = self._assignment.course.root / LAST_BUILT / template.name
-        with contextlib.suppress(OSError, Unreadable):  # The search can do without.
-            cells = read_notebook(path.name, io.BytesIO(path.read_bytes()), Room())
-            return {cell.grade_id: cell.source for cell in cells}
-        return {}
 
 
 def _code(run: _Run) -> str:

@@ -3,7 +3,7 @@
 from autograder.grading.holds import find_hold
 from autograder.intake.ordinary.restore import Entry
 from autograder.results import Hold
-from autograder.sandbox.protocol import CellReply
+from autograder.sandbox.protocol import CellReply, Raised
 from autograder.sandbox.supervisor import Stopped, Uncertainty
 
 _ALLOW = (
@@ -19,6 +19,22 @@ FILES_NOT_PASSED_ON = Hold(
 
 def other_language(language: str) -> Hold:
     return Hold(f"The notebook needs a kernel for {language}, and the sandbox runs Python.", _ALLOW)
+
+
+def in_solution(errors: list[Raised]) -> Hold | None:
+    """For a test that the instructor's own notebook fails here, after these errors. A stub or a
+    wrong answer in it would fail anywhere."""
+    odd = (
+        e for e in errors if e.kind not in ("AssertionError", "NameError", "NotImplementedError")
+    )
+    if not (error := next(odd, None)):
+        return None
+    return Hold(
+        "The instructor's own solution fails this test here too.",
+        f"It stops with {error.kind}: {error.message[:200]!r}. Mend the source notebook and build "
+        "it again or, if it needs what the sandbox lacks, set `run_unconfined` in autograder.toml.",
+        retry=True,
+    )
 
 
 def in_reply(entry: Entry, reply: CellReply) -> Hold | None:

@@ -5,6 +5,7 @@ matplotlib.
 """
 
 import re
+import sys
 from pathlib import Path
 
 from autograder.cells import Role
@@ -28,27 +29,37 @@ _HEAVY_LIBRARIES = [
 
 
 _NOTEBOOK, _PLOTS = "autograder.sandbox.inside.notebook", "autograder.sandbox.inside.inline_plots"
-_HEAVY_MODULE = re.compile(
-    r"\b(?:from|import) +((?:sklearn|matplotlib|scipy|pandas|seaborn)[\w.]*)"
-)
+_IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import\b)", re.M)
 
 
 class NotebookPreloads:
     """For an ordinary assignment. Libraries that may start threads are left to each child."""
 
     def __init__(self, assignment: Assignment) -> None:
-        root, source = assignment.course.root, assignment.source
+        root, modules = assignment.course.root, list(assignment.source.glob("*.py"))
         folders = (assignment.release, root / LAST_BUILT, root / MASTER_CELLS)
-        text = _text([*(path for each in folders for path in each.glob("*")), *source.glob("*.py")])
-        self._named = sorted(set(_HEAVY_MODULE.findall(text.replace("\\n", "\n"))))
-        self.is_always_heavy = bool(self._named)
+        text = _text([*(path for each in folders for path in each.glob("*")), *modules])
+        # In JSON, a line starts after a quotation mark or an escaped line end.
+        text = re.sub(r'\\n|"', "\n", text)
+        self._light = {"numpy", "IPython", *sys.stdlib_module_names, *(m.stem for m in modules)}
+        self._named = sorted({n for n in _imported(text) if _IMPORTS_HEAVY.match(f"import {n}")})
+        self.is_always_heavy = self._may_draw(text)
+
+    def _may_draw(self, code: str) -> bool:
+        """Any library may load matplotlib, which in a light child would first look for fonts."""
+        packages = {name.partition(".")[0] for name in _imported(code)}
+        return bool(packages - self._light) or bool(re.search(r"%(?:matplotlib|pylab)", code))
 
     def imports(self, heavy: bool) -> list[str]:
-        libraries = [f"{name}?" for name in self._named] or ["pandas"]
+        libraries = [f"{name}?" for name in self._named]
         return ["numpy.random", _NOTEBOOK, *([_PLOTS, *libraries] if heavy else [])]
 
     def is_heavy(self, code: str) -> bool:
-        return bool(self.is_always_heavy or _IMPORTS_HEAVY.search(code) or "%matplotlib" in code)
+        return self.is_always_heavy or self._may_draw(code)
+
+
+def _imported(code: str) -> list[str]:
+    return [name or source for name, source in _IMPORT.findall(code)]
 
 
 class Preloads:

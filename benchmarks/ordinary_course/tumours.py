@@ -6,7 +6,8 @@ from support.ordinary import answer, by_hand, cell, check, given
 FILES = {}
 _SPLIT = "return train_test_split(X, y, test_size=0.25, stratify=y, random_state=0)"
 _FIT = "return make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y)"
-_TUNE = """search = GridSearchCV(DecisionTreeClassifier(random_state=0), {'max_depth': depths}, cv=3)
+_TUNE = """tree = DecisionTreeClassifier(random_state=0)
+search = GridSearchCV(tree, {'max_depth': depths}, cv=3)
 return search.fit(X, y).best_params_['max_depth']"""
 _BY_HAND = """def accuracy(depth):
     tree = DecisionTreeClassifier(max_depth=depth, random_state=0)

@@ -51,9 +51,17 @@ class Restored:
 
     def is_blank(self, answer: Entry) -> bool:
         """Whether an answer is as it was handed out, and no other cell could be meant as it."""
-        loose = (entry for entry in self.entries if entry.kind is Kind.PLAIN and entry.is_work)
-        if any(entry.cell.kind != "code" for entry in loose):
-            return False
+        above = Kind.PLAIN
+        for entry in self.entries:
+            above = entry.kind if entry.slot else above
+            # Text below a task or a written answer is meant for that.
+            if (
+                above not in (Kind.TASK, Kind.MANUAL)
+                and entry.cell.kind != "code"
+                and entry.is_work
+                and not entry.kind.is_answer
+            ):
+                return False
         at = self.entries.index(answer)
         for side in (self.entries[at + 1 :], reversed(self.entries[:at])):
             for entry in side:

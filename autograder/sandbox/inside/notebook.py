@@ -62,6 +62,8 @@ class _Runner:
         # The zygote ignores all warnings. In a kernel, one makes a test fail.
         warnings.filters.remove(("ignore", None, Warning, None, 0))  # type: ignore[attr-defined]
         warnings.filterwarnings("default", category=DeprecationWarning, module="__main__")
+        packages = (n for n, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(packages, 0), "")  # As in IPython.
         determinism.install()
         determinism.rewind()
         self._refusals, self._examiner = Refusals(), Examiner(self._on_endless, ())

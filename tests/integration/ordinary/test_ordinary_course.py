@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from nbgrader.api import Gradebook
+from nbgrader.api import Grade, Gradebook
 
 from autograder.authoring.adopt_course import add_bundled, adopt_course
 from autograder.errors import CourseError
@@ -19,10 +19,8 @@ _INSTALLED = {
     "submitted-unchanged": [
         "submitted-changed",
         "submitted-cheat-attempt-alternative",
-        "submitted-grade-cell-changed",
     ],
     "autotest-hidden": ["autotest-hidden-changed-wrong"],
-    "test": ["test"],
 }
 
 
@@ -59,7 +57,7 @@ def test_scores_equal_nbgraders_and_its_marks_are_kept(tmp_path):
     assert after.pop("nbgrader_config.py").startswith(before.pop("nbgrader_config.py"))
     assert after == before
     with gradebook(ours) as book:
-        for grade in book.db.query(type(grade)).filter_by(manual_score=None):
+        for grade in book.db.query(Grade).filter_by(manual_score=None):
             grade.auto_score = -1
         book.db.commit()
     ours.nbgrader("autograde", "*")
@@ -97,7 +95,7 @@ def test_the_cycle_with_own_folder_names_and_two_notebooks(tmp_path):
         filled = ordinary.answered(json.loads((sent / "one.ipynb").read_bytes()), q=text)
         ordinary.write(sent / "one.ipynb", filled)
     run("collect", "lab")
-    run("deadline", "lab", "2030-01-01 12:00 UTC", "--per-day", "25")
+    run("deadline", "lab", "2030-01-01 12:00 UTC", "--penalty", "25")
     assert {name: line["score"] for name, line in run.json("grade", "lab").items()} == {
         "a": 3,
         "b": 1,

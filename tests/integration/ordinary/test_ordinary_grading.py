@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from autograder.intake.upload import Upload
+from autograder.layout import LAST_BUILT
 from autograder.replies import Detail
 from autograder.settings import Limits
 from autograder.workers.pool import Pool
@@ -122,7 +123,7 @@ def test_a_stub_below_the_answer_does_not_undo_it(grade, work, shapes, is_copy):
 
 def test_an_answer_in_another_cell_waits_for_a_marker(grade, work):
     notebook = work()
-    notebook["cells"].append(cell("Because it is round.", "markdown"))
+    notebook["cells"].insert(0, cell("Because it is round.", "markdown"))
     assert "sanity-check-answer" not in grade(notebook).answers
 
 
@@ -215,6 +216,20 @@ def test_the_instructor_can_allow_a_subprocess_and_show_hidden_tests(shapes, wor
         assert "area(7919)" in fault.message
 
 
+@pytest.mark.slow
+def test_a_test_that_the_solution_fails_for_want_of_something_is_held(shapes, work):
+    snapshot, needs = Snapshot.of(shapes), "float(__import__('os').environ['DIVISOR'])"
+    name = f"{LAST_BUILT}/lab.ipynb"
+    snapshot.files[name] = snapshot.files[name].replace(b"x / 2", f"x / {needs}".encode())
+    with Pool(snapshot, 1) as pool:
+        result = pool.grade(
+            upload(work(area=WRONG_AREA, half=f"half = lambda x: x / {needs}"))
+        ).result
+    assert not result.exercises["areas"].hold
+    assert "DIVISOR" in result.exercises["halves"].hold.remedy
+
+
+@pytest.mark.slow
 def test_another_language_is_held(shapes, work):
     snapshot = Snapshot.of(shapes)
     name = "release/shapes/lab.ipynb"

@@ -45,7 +45,7 @@ def in_reply(entry: Entry, reply: CellReply) -> Hold | None:
         return Hold(f"{where} needs {reply.refused[:80]}, which the sandbox forbids.", _ALLOW)
     if reply.raised and reply.raised.kind.endswith("MemoryError"):
         return Hold(f"{where} ran out of memory.", _RAISE.format("memory_mb"))
-    if reply.is_disturbed:
+    if reply.is_overdue:
         return Hold(f"{where} ran out of time.", _RAISE.format("cpu_seconds"))
     return None
 

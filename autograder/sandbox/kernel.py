@@ -38,6 +38,7 @@ class Kernel(Supervisor):
     def run(self, request: protocol.CellRequest) -> protocol.CellReply:
         reply = self._ask(request, protocol.CellReply)
         self._has_looped |= reply.is_endless
+        reply.is_overdue |= not reply.is_endless and self._task.used > self._limits.cpu_seconds
         return reply
 
     def written_files(self) -> Files:
@@ -48,7 +49,8 @@ class Kernel(Supervisor):
         assert self._process
         seconds, watchdog = self._limits.cpu_seconds, self._watchdog
         watchdog.deadline = min(self._budget, watchdog.spent + seconds + _EXAMINATION_SECONDS)
-        self._begin(Task(seconds / (_SOONER_AFTER_A_LOOP if self._has_looped else 1), True))
+        self._task = Task(seconds / (_SOONER_AFTER_A_LOOP if self._has_looped else 1), True)
+        self._begin(self._task)
         try:
             protocol.send(self._process.requests, pickle.dumps(request))
             message = protocol.receive(self._process.replies, protocol.MAX_REPLY_BYTES)

@@ -151,8 +151,8 @@ class CellReply(msgspec.Struct, array_like=True):
     frames: list[tuple[int, int]] = []
     """The cells and lines that the exception passed through, from the outermost."""
     is_endless: bool = False
-    is_disturbed: bool = False
-    """Looking for an endless loop may have changed what the cell did."""
+    is_overdue: bool = False
+    """It ended past its limit, or looking for an endless loop may have changed what it did."""
     missing: str = ""
     """A module that could not be found."""
     refused: str = ""

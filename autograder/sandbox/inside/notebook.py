@@ -28,7 +28,7 @@ from IPython.core.displayhook import DisplayHook
 
 from autograder.files import Files, read_tree, write_tree
 from autograder.sandbox import protocol
-from autograder.sandbox.inside import determinism, syntax
+from autograder.sandbox.inside import determinism, libraries, syntax
 from autograder.sandbox.inside.calls import describe
 from autograder.sandbox.inside.candidates import Endless, StepCounter
 from autograder.sandbox.inside.cells import parse_cell
@@ -64,6 +64,7 @@ class _Runner:
         warnings.filterwarnings("default", category=DeprecationWarning, module="__main__")
         packages = (n for n, path in enumerate(sys.path) if path.endswith("-packages"))
         sys.path.insert(next(packages, 0), "")  # As in IPython.
+        libraries.adapt()
         determinism.install()
         determinism.rewind()
         self._refusals, self._examiner = Refusals(), Examiner(self._on_endless, ())
@@ -99,6 +100,7 @@ class _Runner:
         source, file = request.source, f"{syntax.CELL_PREFIX}cell {request.index}>"
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         syntax.cell_statements[file], parts = _compiled(source, file, self._flags, request.is_test)
+        SHELL.history_manager.input_hist_parsed.append(source)  # Tests may search `In`.
         value = None
         for code in parts:
             self._flags |= code.co_flags & __future__.annotations.compiler_flag
@@ -115,7 +117,7 @@ class _Runner:
 
     def _on_endless(self, place: str) -> None:
         if not place:
-            self._reply.is_disturbed = True
+            self._reply.is_overdue = True
             return
         self._reply.is_endless = True
         raise Endless

@@ -158,6 +158,21 @@ def test_what_the_sandbox_lacks_holds_only_points_that_are_lost(grade, work, cod
     assert grade(work(area=f"{RIGHT_AREA}\n{code}")).score == 3
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "%load_ext autoreload\n%autoreload 2",
+        "import sqlite3\nsqlite3.connect('a b.db').execute('create table t(a)')",
+        pytest.param(
+            "from sklearn.cluster import KMeans\nKMeans(2).fit([[0], [1], [5]])",
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_common_libraries_work(grade, work, code):
+    assert grade(work(area=f"{code}\n{RIGHT_AREA}")).score == 3
+
+
 def test_installing_and_listing_hold_nothing(grade, work):
     assert grade(work(area=f"!pip install numpy\n%pip install x\n!ls -l\n{WRONG_AREA}")).score == 1
 

@@ -53,10 +53,11 @@ def _essence(name: str, content: bytes | None) -> object:
 def _saved(masters: Files) -> object:
     return {
         name.removesuffix(".ipynb"): {
-            marks["grade_id"]: (_unsalted("".join(cell["source"])), marks.get("points") or 0)
+            marks["grade_id"]: (_unsalted("".join(cell["source"])), worth)
             for cell in json.loads(content)["cells"]
             for marks in [cell["metadata"].get("nbgrader", {})]
             if any(map(marks.get, ("grade", "solution", "locked", "task")))
+            for worth in [marks["points"] if marks.get("grade") or marks.get("task") else 0]
         }
         for name, content in masters.items()
     }

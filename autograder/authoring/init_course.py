@@ -36,7 +36,7 @@ def bundled_course() -> Course:
 
 def create_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CourseError(f"{folder} exists and is neither an empty folder nor an nbgrader course.")
+        raise CourseError(f"{folder} exists and is not an empty folder, nor an nbgrader course.")
     bundled = bundled_course().root
     files = {name: (bundled / name).read_bytes() for name in (settings.FILE_NAME, NBGRADER_CONFIG)}
     for name in _FOLDERS:

@@ -150,7 +150,8 @@ def _grade(
             entries: Iterator[GradedWork] = (GradedWork(s, "", None, result) for s in students)
         else:
             _register_if_needed(assignment, book, pool.outline)
-            entries = _entries(assignment, pool, students, book.stored())
+            known = {student for student, stored in book.stored().items() if stored.last_result}
+            entries = _entries(assignment, pool, students, known)
         recorder, batch, due = Recorder(book), [], time.monotonic() + _COMMIT_SECONDS
         for entry in entries:
             batch.append(entry)

@@ -57,7 +57,9 @@ class Execution:
             try:
                 if not is_started:
                     self._catch_up(entries, outcomes)
-                reply = self._kernel.run(request_for(entries, index, not self._draws))
+                # Drawing a test's figure may raise or warn, so its score needs it.
+                is_quiet = not (self._draws or entries[index].kind is Kind.TEST)
+                reply = self._kernel.run(request_for(entries, index, is_quiet))
                 outcome = Outcome(reply, obstacles.in_reply(entries[index], reply), obstacle)
             except Stopped as stop:
                 reply = CellReply(raised=Raised("Stopped", f"The cell {stop}."))

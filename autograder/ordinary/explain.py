@@ -22,7 +22,7 @@ _UNWRITTEN = NamedMistake(
 def title(test: Slot) -> str:
     """The docstring or comment that the released cell starts with."""
     heading = _HEADING.match(test.released.source)
-    return heading[1][:_QUOTED] if heading else "The cell's tests pass"
+    return heading[1][:_QUOTED].rstrip(".") if heading else "The cell's tests pass"
 
 
 def answers_above(entries: list[Entry], test: int) -> list[int]:

@@ -6,6 +6,8 @@ matplotlib.
 
 import re
 import sys
+from importlib.machinery import PathFinder
+from itertools import islice
 from pathlib import Path
 
 from autograder.cells import Role
@@ -14,7 +16,7 @@ from autograder.layout import LAST_BUILT, MASTER_CELLS, Assignment
 from autograder.sandbox.protocol import Program
 
 PROBES = "probes.py"
-_SEARCHED_BYTES = 1_000_000
+_SEARCHED_BYTES, _SEARCHED_PACKAGES = 1_000_000, 100
 _IMPORTS_HEAVY = re.compile(
     r"\b(?:from +|import +(?:[\w. ]+, *)*)(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b"
 )
@@ -48,7 +50,9 @@ class NotebookPreloads:
     def _may_draw(self, code: str) -> bool:
         """Any library may load matplotlib, which in a light child would first look for fonts."""
         packages = {name.partition(".")[0] for name in _imported(code)}
-        return bool(packages - self._light) or bool(re.search(r"%(?:matplotlib|pylab)", code))
+        others = islice(packages - self._light, _SEARCHED_PACKAGES)
+        is_installed = any(name.isidentifier() and PathFinder.find_spec(name) for name in others)
+        return is_installed or bool(re.search(r"%(?:matplotlib|pylab)", code))
 
     def imports(self, heavy: bool) -> list[str]:
         libraries = [f"{name}?" for name in self._named]

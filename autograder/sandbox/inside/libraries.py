@@ -11,7 +11,7 @@ from autograder.sandbox.inside.shell import SHELL
 
 
 def adapt() -> None:
-    connect = sqlite3.connect
+    connect: Any = sqlite3.connect
 
     def connect_without_locks(database: Any, *arguments: Any, **options: Any) -> Any:
         """No other process can open the file."""

@@ -63,7 +63,7 @@ def test_scores_equal_nbgraders_and_its_marks_are_kept(tmp_path):
     ours.nbgrader("autograde", "*")
     expected = ordinary.cell_scores(root)
     assert not ordinary.differences(expected, ordinary.cell_scores(ours.course))
-    assert len(set(expected.values())) > 4
+    assert set(expected.values()) == {0, 0.5, 1, None}
     ours("export", "ps1")
     row = ours.exported()["a"]
     assert (row["status"], float(row["score"]), row["timestamp"]) == (

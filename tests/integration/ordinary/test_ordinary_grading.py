@@ -9,7 +9,7 @@ import pytest
 from autograder.intake.upload import Upload
 from autograder.layout import LAST_BUILT
 from autograder.replies import Detail
-from autograder.settings import Limits
+from autograder.settings import AssignmentSettings, Limits
 from autograder.workers.pool import Pool
 from autograder.workers.snapshot import Snapshot
 
@@ -219,28 +219,26 @@ def test_markers_see_outputs_and_plots_but_no_markup(pool, work):
 
 
 @pytest.mark.slow
-def test_the_instructor_can_allow_a_subprocess_and_show_hidden_tests(shapes, work):
+def test_the_instructor_can_allow_a_subprocess(shapes, work):
     code = "import subprocess\nsubprocess.run(['true'])\n"
     with pool_for(shapes, run_unconfined=True) as pool:
         result = pool.grade(
             upload(work(area=code + RIGHT_AREA, half="half = lambda x: 0.5"))
         ).result
         assert (result.status, scores(result)) == ("graded", [2, 0.5])
-    with pool_for(shapes, show_hidden_tests=True) as pool:
-        (fault,) = pool.grade(upload(work(area=WRONG_AREA))).result.exercises["areas"].faults
-        assert "area(7919)" in fault.message
 
 
 @pytest.mark.slow
-def test_a_test_that_the_solution_fails_for_want_of_something_is_held(shapes, work):
+def test_hidden_tests_can_be_shown_and_one_that_the_solution_fails_is_held(shapes, work):
     snapshot, needs = Snapshot.of(shapes), "float(__import__('os').environ['DIVISOR'])"
     name = f"{LAST_BUILT}/lab.ipynb"
     snapshot.files[name] = snapshot.files[name].replace(b"x / 2", f"x / {needs}".encode())
+    snapshot.settings = AssignmentSettings(show_hidden_tests=True)
     with Pool(snapshot, 1) as pool:
         result = pool.grade(
             upload(work(area=WRONG_AREA, half=f"half = lambda x: x / {needs}"))
         ).result
-    assert not result.exercises["areas"].hold
+    assert "area(7919)" in result.exercises["areas"].faults[0].message
     assert "DIVISOR" in result.exercises["halves"].hold.remedy
 
 

@@ -24,6 +24,8 @@ def line_key(line: str) -> str:
 
 class Handout:
     def __init__(self, assignment: Assignment) -> None:
+        if assignment.is_ordinary:
+            raise CourseError(f"That needs a hidden suite, and {assignment.name} has none.")
         name, content = assignment.notebook_name, assignment.handout_bytes()
         self.name = name
         self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}

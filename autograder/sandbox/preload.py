@@ -5,15 +5,18 @@ matplotlib.
 """
 
 import re
+import sys
+from importlib.machinery import PathFinder
+from itertools import islice
 from pathlib import Path
 
 from autograder.cells import Role
 from autograder.files import Files
-from autograder.layout import Assignment
+from autograder.layout import LAST_BUILT, MASTER_CELLS, Assignment
 from autograder.sandbox.protocol import Program
 
 PROBES = "probes.py"
-_SEARCHED_BYTES = 1_000_000
+_SEARCHED_BYTES, _SEARCHED_PACKAGES = 1_000_000, 100
 _IMPORTS_HEAVY = re.compile(
     r"\b(?:from +|import +(?:[\w. ]+, *)*)(?:sklearn|matplotlib|pylab|scipy|pandas|seaborn)\b"
 )
@@ -25,6 +28,42 @@ _HEAVY_LIBRARIES = [
     "sklearn.model_selection",
     "sklearn.pipeline",
 ]
+
+
+_NOTEBOOK, _PLOTS = "autograder.sandbox.inside.notebook", "autograder.sandbox.inside.inline_plots"
+_IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import\b)", re.M)
+
+
+class NotebookPreloads:
+    """For an ordinary assignment. Libraries that may start threads are left to each child."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        root, modules = assignment.course.root, list(assignment.source.glob("*.py"))
+        folders = (assignment.release, root / LAST_BUILT, root / MASTER_CELLS)
+        text = _text([*(path for each in folders for path in each.glob("*")), *modules])
+        # In JSON, a line starts after a quotation mark or an escaped line end.
+        text = re.sub(r'\\n|"', "\n", text)
+        self._light = {"numpy", "IPython", *sys.stdlib_module_names, *(m.stem for m in modules)}
+        self._named = sorted({n for n in _imported(text) if _IMPORTS_HEAVY.match(f"import {n}")})
+        self.is_always_heavy = self._may_draw(text)
+
+    def _may_draw(self, code: str) -> bool:
+        """Any library may load matplotlib, which in a light child would first look for fonts."""
+        packages = {name.partition(".")[0] for name in _imported(code)}
+        others = islice(packages - self._light, _SEARCHED_PACKAGES)
+        is_installed = any(name.isidentifier() and PathFinder.find_spec(name) for name in others)
+        return is_installed or bool(re.search(r"%(?:matplotlib|pylab)", code))
+
+    def imports(self, heavy: bool) -> list[str]:
+        libraries = [f"{name}?" for name in self._named]
+        return ["numpy.random", _NOTEBOOK, *([_PLOTS, *libraries] if heavy else [])]
+
+    def is_heavy(self, code: str) -> bool:
+        return self.is_always_heavy or self._may_draw(code)
+
+
+def _imported(code: str) -> list[str]:
+    return [name or source for name, source in _IMPORT.findall(code)]
 
 
 class Preloads:

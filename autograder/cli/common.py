@@ -45,6 +45,8 @@ def build_and_tell(assignment: "Assignment") -> list[str]:
             f"{assignment.name}: drew new cases for {len(tests)} test(s), such as {tests[0]}. "
             "Scores may move at the next `grade`."
         )
+    for warning in built.warnings:
+        say(f"{assignment.name}: {warning}", err=True)
     return built.stale
 
 

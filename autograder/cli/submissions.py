@@ -55,9 +55,12 @@ def collect(
     if download or roster:
         _collect_files(find(assignment), download, roster)
         return
-    from autograder.course.exchange import run_exchange
+    from autograder.course.exchange import Collect, run_exchange
 
     exchange = run_exchange(find(assignment), "Collect", update=True)
+    if not isinstance(exchange, Collect):
+        say("Collected through this course's own exchange.")
+        return
     say_some(exchange.problems, err=True)
     say(f"Collected {len(exchange.collected)} new or changed submission(s).")
 

@@ -128,7 +128,7 @@ class _Evidence:
     def _about_the_marks(self, grade: FinalGrade, receipt: Receipt) -> Iterator[Doubt]:
         result, cells = grade.result, grade.cells
         outdated = self.outdated.get(grade.student, {})
-        if result is None or not result.exercises:
+        if result is None or not result.was_read:
             # Work that the grader could not read can be marked wholly by hand.
             rescaled = {
                 n for n in cells if n in outdated and outdated[n].max_score != self.points[n]

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
 from autograder import results
+from autograder.cells import ordinary_name
 from autograder.errors import CourseError, require_format
 from autograder.gradebook.lock import course_lock
 from autograder.layout import Assignment
@@ -31,6 +32,16 @@ RESULTS = sa.Table(
     # The latest attempt's grader-error. The last good result stays beside it.
     sa.Column("error", sa.Text),
 )
+
+
+class CellRow(NamedTuple):
+    id: str
+    name: str
+    """The kit's name for it. In an ordinary assignment, it may differ from the `grade_id`."""
+    type: str
+    max_score: Any
+    notebook: str
+    grade_id: str
 
 
 @dataclass
@@ -50,7 +61,7 @@ class Stored:
 def open_book(assignment: Assignment) -> Iterator["Book"]:
     engine = sa.create_engine(assignment.course.database_url)
     try:
-        yield Book(engine, assignment.name)
+        yield Book(engine, assignment.name, assignment.is_ordinary)
     except sa.exc.DatabaseError as error:
         raise CourseError(
             f"The gradebook cannot be used: {error.orig}. Nothing recorded earlier is lost."
@@ -73,8 +84,8 @@ def change_book(assignment: Assignment) -> Iterator["Book"]:
 class Book:
     """One assignment's part of the gradebook."""
 
-    def __init__(self, engine: sa.Engine, assignment: str) -> None:
-        self.engine, self.assignment = engine, assignment
+    def __init__(self, engine: sa.Engine, assignment: str, is_ordinary: bool = False) -> None:
+        self.engine, self.assignment, self.is_ordinary = engine, assignment, is_ordinary
         self._schema = sa.MetaData()
 
     def table(self, name: str, connection: sa.Connection | None = None) -> sa.Table:
@@ -102,16 +113,19 @@ class Book:
             connection.execute(table.update().where(table.c.id == sa.bindparam("key")), changes)
 
     def notebook(self) -> Any:
-        """The row of the assignment's notebook, or None if it is not registered."""
+        """The row of the assignment's first notebook, or None if it is not registered."""
+        return next(iter(self.notebooks()), None)
+
+    def notebooks(self) -> list[Any]:
         if not self.has_table("notebook"):
-            return None
+            return []
         notebooks, assignments = self.table("notebook"), self.table("assignment")
         query = sa.select(notebooks).where(
             notebooks.c.assignment_id == assignments.c.id,
             assignments.c.name == self.assignment,
-            notebooks.c.name == self.assignment,
         )
-        return next(iter(self.rows(query)), None)
+        rows = sorted(self.rows(query), key=lambda row: f"{row.name}.ipynb")
+        return [row for row in rows if self.is_ordinary or row.name == self.assignment]
 
     def due_date(self) -> datetime | None:
         if not (notebook := self.notebook()):
@@ -121,16 +135,24 @@ class Book:
         due: datetime | None = self.rows(query)[0].duedate
         return due
 
-    def cells(self) -> list[Any]:
-        """Rows of id, name, type and max_score. A written answer has two: graded, and solution."""
-        if not (notebook := self.notebook()):
+    def cells(self) -> list[CellRow]:
+        """A written answer has two: graded, and solution."""
+        if not (stems := {notebook.id: notebook.name for notebook in self.notebooks()}):
             return []
         base, graded, tasks = map(self.table, ("base_cell", "grade_cells", "task_cells"))
         worth = sa.func.coalesce(graded.c.max_score, tasks.c.max_score).label("max_score")
         joined = base.outerjoin(graded, graded.c.id == base.c.id)
         joined = joined.outerjoin(tasks, tasks.c.id == base.c.id)
-        query = sa.select(base.c.id, base.c.name, base.c.type, worth).select_from(joined)
-        return self.rows(query.where(base.c.notebook_id == notebook.id))
+        query = sa.select(base, worth, graded.c.cell_type).select_from(joined)
+        rows, cells = self.rows(query.where(base.c.notebook_id.in_(stems))), []
+        answers = {(row.notebook_id, row.name) for row in rows if row.type == "SolutionCell"}
+        for row in rows:
+            stem, name = stems[row.notebook_id], row.name
+            if self.is_ordinary:
+                is_test = row.cell_type == "code" and (row.notebook_id, name) not in answers
+                name = ordinary_name(stem if len(stems) > 1 else None, name, is_test)
+            cells.append(CellRow(row.id, name, row.type, row.max_score, stem, row.name))
+        return cells
 
     def points(self) -> dict[str, float]:
         """What each graded cell is worth."""
@@ -149,7 +171,7 @@ class Book:
 
     def _by_student_and_cell(self, name: str) -> dict[str, dict[str, Any]]:
         cells = {cell.id: cell.name for cell in self.cells()}
-        students = {row.page_id: student for student, row in self.submissions().items()}
+        students = {row.page_id: row.student_id for row in self.pages()}
         found: dict[str, dict[str, Any]] = {student: {} for student in students.values()}
         if students:
             table = self.table(name)
@@ -163,14 +185,19 @@ class Book:
         return {row.id: row for row in found}
 
     def submissions(self) -> dict[str, Any]:
-        """Rows of the submitted assignment, with `page_id` and `penalty` of its notebook."""
-        if not (notebook := self.notebook()):
-            return {}
+        """Rows of the submitted assignment, with `page_id` and `penalty` of its first notebook."""
+        first = self.notebook()
+        return {row.student_id: row for row in self.pages() if row.notebook_id == first.id}
+
+    def pages(self) -> list[Any]:
+        """The same, with a row for each notebook."""
+        if not (notebooks := [notebook.id for notebook in self.notebooks()]):
+            return []
         submitted, pages = self.table("submitted_assignment"), self.table("submitted_notebook")
-        query = sa.select(
-            submitted, pages.c.id.label("page_id"), pages.c.late_submission_penalty.label("penalty")
-        ).where(pages.c.assignment_id == submitted.c.id, pages.c.notebook_id == notebook.id)
-        return {row.student_id: row for row in self.rows(query)}
+        penalty = pages.c.late_submission_penalty.label("penalty")
+        query = sa.select(submitted, pages.c.id.label("page_id"), penalty, pages.c.notebook_id)
+        mine = pages.c.assignment_id == submitted.c.id, pages.c.notebook_id.in_(notebooks)
+        return self.rows(query.where(*mine))
 
     def stored(self) -> dict[str, Stored]:
         if not self.has_table(RESULTS.name):

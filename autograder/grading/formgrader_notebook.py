@@ -137,6 +137,10 @@ def _outputs(cell: Cell) -> list[Json]:
     ]
 
 
+as_text, printed, shown_passages = _as_text, _printed, _passages
+"""An ordinary assignment's notebooks are made safe in the same way."""
+
+
 def _score_outputs(exercise: ExerciseResult | None) -> list[Json]:
     """Always an explicit score: to nbgrader, a test cell with no result means full marks."""
     lines = exercise.lines if exercise else []

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from autograder.cells import check_id
+from autograder.course.autograded import autograded_cells
 from autograder.course.final_grade import FinalGrade
 from autograder.course.finality import read_grades
 from autograder.course.return_address import return_addresses
@@ -90,7 +91,7 @@ def _scoring(result: Result) -> object:
 
 
 def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
-    work = read_own_work(assignment.autograded(grade.student) / assignment.notebook_name)
+    work = read_own_work(autograded_cells(assignment, grade.student))
     remedies = [each.hold.remedy for each in result.exercises.values() if each.hold]
     return render(
         "feedback.html",
@@ -112,5 +113,5 @@ def _by_hand(grade: FinalGrade, result: Result, work: OwnWork) -> dict[str, Cell
     automatic = {check_id(name) for name in result.exercises}
     names = [name for name in (*work.written, *sorted(grade.cells)) if name not in automatic]
     cells = {name: grade.cells[name] for name in names if grade.has_score and name in grade.cells}
-    is_read = bool(result.exercises)
+    is_read = result.was_read
     return {name: cell for name, cell in cells.items() if is_read or cell.score is not None}

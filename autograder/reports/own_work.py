@@ -1,11 +1,9 @@
 """Reads a student's own code and written answers back, to quote them in their feedback."""
 
 import html
-import json
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.intake.notebook import text_of
 
@@ -34,9 +32,8 @@ class OwnWork:
         return [(number, lines[number - 1][indent:], number == flagged) for number in near]
 
 
-def read_own_work(marked_notebook: Path) -> OwnWork:
+def read_own_work(cells: list[dict[str, Any]]) -> OwnWork:
     work, above = OwnWork(), ""
-    cells = json.loads(marked_notebook.read_bytes())["cells"] if marked_notebook.exists() else []
     for cell in cells:
         marks, source = cell["metadata"].get("nbgrader", {}), text_of(cell["source"])
         if marks.get("solution") and marks.get("grade"):

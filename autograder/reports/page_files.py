@@ -45,8 +45,9 @@ def save_page(assignment: Assignment, grade: FinalGrade, page: bytes, address: A
     write_atomically(folder / TIMESTAMP, stamp if stamp.isascii() else b"")
     write_atomically(folder / _WRITTEN_FROM, _digest(grade))
     # `fetch_feedback` asks for the page by the name that the student gave their notebook.
-    renamed = [] if (submitted / assignment.notebook_name).exists() else submitted.glob("*.ipynb")
-    for stem in (assignment.name, *(path.stem for path in renamed)):
+    usual = [submitted / name for name in assignment.notebook_names]
+    sent = usual if all(path.exists() for path in usual) else submitted.glob("*.ipynb")
+    for stem in {assignment.name, *(path.stem for path in sent)}:
         write_atomically(folder / f"{stem}.html", page)
     return assignment.feedback_page(grade.student)
 

@@ -52,12 +52,12 @@ def _unpack(snapshot: Snapshot, root: Path) -> Assignment:
 def _serve(
     assignment: Assignment, sandboxes: SandboxPool, requests: IO[bytes], replies: IO[bytes]
 ) -> None:
-    from autograder.grading.grader import Grader, describe_failure
-    from autograder.workers.jobs import answer
+    from autograder.grading.grader import describe_failure
+    from autograder.workers.jobs import AnyGrader, answer, make_grader
 
-    grader: Grader | CourseError
+    grader: AnyGrader | CourseError
     try:
-        grader = Grader(assignment, sandboxes)
+        grader = make_grader(assignment, sandboxes)
     except Exception as error:
         grader = CourseError(describe_failure(error, assignment))
     gc.freeze()  # The libraries and stored cases need never be searched for garbage.
@@ -65,7 +65,7 @@ def _serve(
     while True:
         request = pickle.load(requests)
         reply: object = grader
-        if isinstance(grader, Grader):
+        if not isinstance(grader, CourseError):
             try:
                 reply = answer(grader, request)
             except Exception as error:

@@ -37,7 +37,7 @@ def protect_on_time_grade(
         return
     history.keep_marks(latest, grade.cells)
     scores = {name: history.score(result, name) for name in grade.cells}
-    if not result.exercises and all(score is None for score in scores.values()):
+    if not result.was_read and all(score is None for score in scores.values()):
         grade.remarks.append(f"Late work replaced the work in {where}, which is {result.status}.")
         return
     earned = round(sum(score or 0.0 for score in scores.values()), 6)

@@ -111,6 +111,11 @@ def parse_timestamp(content: bytes) -> datetime | None:
     """In UTC without a zone, as nbgrader stores times."""
     try:
         text = content[:100].decode("utf-8-sig").strip()
+        stamp, _, place = text.rpartition(" ")
+        if re.fullmatch(r"[A-Z]\w+(/[\w+-]+)+", place) and (
+            zone := tz.gettz(place)
+        ):  # From nbgrader's `Exchange.timezone`.
+            return as_stored(parser.parse(stamp).replace(tzinfo=zone))
         when = parser.parse(text, tzinfos=lambda name, offset: offset or tz.gettz(name or "UTC"))
     except (ValueError, OverflowError):
         return None

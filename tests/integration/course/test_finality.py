@@ -311,7 +311,7 @@ def test_only_build_draws_cases_and_it_says_so(course, run):
     assert cases.read_bytes() != before
 
 
-def test_a_course_may_rename_its_working_folders_but_not_its_sources(course, run):
+def test_a_course_may_rename_its_folders_but_not_rearrange_them(course, run):
     def configure(line):
         with (course / "nbgrader_config.py").open("a") as file:
             file.write(f"c.CourseDirectory.{line}\n")
@@ -323,7 +323,10 @@ def test_a_course_may_rename_its_working_folders_but_not_its_sources(course, run
     assert run.json("grade", "quiz")["c"]["score"] == 3
     assert (standing(course, "a"), (course / "submitted").exists()) == (("final", 5), False)
     configure('source_directory = "masters"')
-    assert "CourseDirectory.source_directory" in run("grade", "quiz", status=1).stderr
+    (course / "source").rename(course / "masters")
+    assert standing(course, "a") == ("final", 5)
+    configure('directory_structure = "{student_id}/{nbgrader_step}/{assignment_id}"')
+    assert "CourseDirectory.directory_structure" in run("grade", "quiz", status=1).stderr
 
 
 @pytest.mark.root

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import msgspec
+import threadpoolctl
 
 from autograder.files import Files, write_tree
 from autograder.sandbox import protocol
@@ -42,6 +43,7 @@ class _Discard(io.TextIOBase):
 def preload(imports: list[str], files: Files) -> None:
     """Import libraries, and the course's own modules out of `files`, before any student."""
     warnings.simplefilter("ignore")
+    threadpoolctl.ThreadpoolController.__init__ = _find_no_thread_pools
     folder = Path.cwd()
     write_tree(folder, files)
     sys.path.append(str(folder))
@@ -52,6 +54,11 @@ def preload(imports: list[str], files: Files) -> None:
     sys.dont_write_bytecode = True
     empty_folder(folder)
     sys.path_importer_cache.pop(str(folder), None)
+
+
+def _find_no_thread_pools(controller: Any) -> None:
+    """scikit-learn would have it read /proc to limit the threads, of which there is one anyway."""
+    controller.lib_controllers = []
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:

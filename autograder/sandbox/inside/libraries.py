@@ -5,8 +5,6 @@ import sqlite3
 from typing import Any
 from urllib.parse import quote
 
-import threadpoolctl
-
 from autograder.sandbox.inside.shell import SHELL
 
 
@@ -22,13 +20,8 @@ def adapt() -> None:
             name = f"file:{quote(name)}?nolock=1"
         return connect(name, *arguments, **options | {"uri": True})
 
-    def find_no_pools(self: Any) -> None:
-        """It would read /proc to limit the threads, of which there is one anyway."""
-        self.lib_controllers = []
-
     for module in (sqlite3, sqlite3.dbapi2):
         vars(module)["connect"] = connect_without_locks
-    threadpoolctl.ThreadpoolController.__init__ = find_no_pools
     # autoreload reads the file of every module, this kit's included.
     SHELL.extension_manager.loaded.add("autoreload")
     for magic in ("autoreload", "aimport"):

@@ -1,6 +1,9 @@
 """The whole cycle on a new course, with a synthetic class."""
 
+import shlex
+import shutil
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -46,7 +49,7 @@ def run_demo(folder: Path | None, students: int) -> None:
     if any(result.status != "graded" for result in run.results.values()):
         raise CourseError("The demonstration's own class could not be graded.")
     _mark_written_answers(assignment)
-    say("5. Gave the written answers synthetic marks, as you would in the formgrader")
+    say("5. Gave the written answers synthetic marks, as you would with `autograder mark`")
     with progress_bar("Writing feedback") as progress:
         pages, _ = write_feedback(assignment, _OWN_CODE, progress=progress)
     if _HAS_EXCHANGE:
@@ -62,6 +65,14 @@ def run_demo(folder: Path | None, students: int) -> None:
         course.root / "grades.csv",
     ):
         say(f"  {path}")
+    program = shlex.quote(_program())
+    say("\nTo try marking the written answers in your browser:")
+    say(f"  cd {shlex.quote(str(course.root))}\n  {program} mark {ASSIGNMENT}")
+
+
+def _program() -> str:
+    """`make demo` and `uv run` leave the command off the user's own PATH."""
+    return shutil.which("autograder", path=sysconfig.get_path("scripts")) or "autograder"
 
 
 def _hand_in(assignment: Assignment, work: dict[str, bytes]) -> None:

@@ -11,6 +11,7 @@ from autograder.course.finality import WITHDRAWN
 from autograder.course.grade_change import GradeChange, changing_grades, find_cell, read_mark
 from autograder.course.submissions import forget_uncollected
 from autograder.errors import CourseError
+from autograder.gradebook.book import Book
 from autograder.gradebook.cell_mark import CellMark
 from autograder.gradebook.outdated_marks import OUTDATED, Outdated
 from autograder.gradebook.students import find_student
@@ -35,28 +36,35 @@ def settle(assignment: Assignment, student: str | None, answer: Answer) -> Grade
     with changing_grades(assignment) as (book, change):
         change.student = find_student(assignment, book, student) if student else ""
         chosen = [g for g in change.before.values() if change.student in ("", g.student)]
-        questions = [(g, doubt) for g in chosen for doubt in g.doubts if doubt.question]
-        if not (questions or answer.marks):
-            raise CourseError(" ".join(["There is nothing to settle.", *_other_doubts(chosen)]))
-        outdated, rows, changes = OUTDATED.read(book), book.grades(), []
-        for grade in chosen:
-            marks = _new_marks(grade, answer, outdated.get(grade.student, {}))
-            changes += [_change(rows[grade.student][n], grade.cells[n], marks[n]) for n in marks]
-        questions = [] if answer.marks else questions
-        withdrawn = {
-            grade.student: grade.result.upload
-            for grade, doubt in questions
-            if doubt.question is Question.REMOVED_WORK and grade.result
-        }
-        with book.engine.begin() as connection:
-            book.update(connection, "grade", changes)
-            WITHDRAWN.write(book, connection, withdrawn)
-        for grade, doubt in questions:
-            if doubt.question is Question.UNCOLLECTED_WORK:
-                forget_uncollected(assignment, grade.student)
-            elif doubt.question is Question.EARLY_TIMESTAMP:
-                _fix_time(Path(doubt.subject), answer.by_arrival)
+        apply_answer(assignment, book, chosen, answer)
     return change
+
+
+def apply_answer(
+    assignment: Assignment, book: Book, chosen: list[FinalGrade], answer: Answer
+) -> None:
+    """To the doubts of the `chosen` grades. Call it within `changing_grades`."""
+    questions = [(g, doubt) for g in chosen for doubt in g.doubts if doubt.question]
+    if not (questions or answer.marks):
+        raise CourseError(" ".join(["There is nothing to settle.", *_other_doubts(chosen)]))
+    outdated, rows, changes = OUTDATED.read(book), book.grades(), []
+    for grade in chosen:
+        marks = _new_marks(grade, answer, outdated.get(grade.student, {}))
+        changes += [_change(rows[grade.student][n], grade.cells[n], marks[n]) for n in marks]
+    questions = [] if answer.marks else questions
+    withdrawn = {
+        grade.student: grade.result.upload
+        for grade, doubt in questions
+        if doubt.question is Question.REMOVED_WORK and grade.result
+    }
+    with book.engine.begin() as connection:
+        book.update(connection, "grade", changes)
+        WITHDRAWN.write(book, connection, withdrawn)
+    for grade, doubt in questions:
+        if doubt.question is Question.UNCOLLECTED_WORK:
+            forget_uncollected(assignment, grade.student)
+        elif doubt.question is Question.EARLY_TIMESTAMP:
+            _fix_time(Path(doubt.subject), answer.by_arrival)
 
 
 def _other_doubts(chosen: list[FinalGrade]) -> list[str]:

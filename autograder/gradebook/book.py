@@ -144,8 +144,11 @@ class Book:
         """What markers wrote, by student and cell."""
         return {
             student: {cell: row.manual_comment for cell, row in rows.items() if row.manual_comment}
-            for student, rows in self._by_student_and_cell("comment").items()
+            for student, rows in self.comment_rows().items()
         }
+
+    def comment_rows(self) -> dict[str, dict[str, Any]]:
+        return self._by_student_and_cell("comment")
 
     def _by_student_and_cell(self, name: str) -> dict[str, dict[str, Any]]:
         cells = {cell.id: cell.name for cell in self.cells()}

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
+from autograder.errors import CourseError
 from autograder.layout import Course
 
 _FILE_NAME = ".autograder.lock"
@@ -19,11 +20,14 @@ def can_change(course: Course) -> bool:
 
 
 @contextmanager
-def course_lock(course: Course) -> Iterator[None]:
+def course_lock(course: Course, patience: float | None = None) -> Iterator[None]:
+    """Waits for as long as it takes, or else for `patience` seconds."""
     lock = FileLock(course.root / _FILE_NAME, is_singleton=True)
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=patience or 0)
     except Timeout:
+        if patience is not None:
+            raise CourseError("Another command is changing this course.") from None
         print("Waiting for another command that is changing this course.", file=sys.stderr)
         lock.acquire()
     try:

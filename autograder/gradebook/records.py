@@ -1,6 +1,6 @@
 """Keeps, in one more table of the gradebook, what nbgrader's own tables have no place for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -26,17 +26,17 @@ _RECORDS = sa.Table(
 
 @dataclass(frozen=True)
 class RecordKind(Generic[Value]):
-    """Values of one kind, by student."""
+    """Values of one kind, by student or by some other name."""
 
     kind: str
     value_type: type[Value]
     course_wide: bool = False
 
-    def read(self, book: Book) -> dict[str, Value]:
+    def read(self, book: Book, only: Collection[str] | None = None) -> dict[str, Value]:
         if not book.has_table(_RECORDS.name):
             return {}
-        values = {}
-        for row in book.rows(sa.select(_RECORDS).filter_by(**self._place(book))):
+        values, query = {}, sa.select(_RECORDS).filter_by(**self._place(book))
+        for row in book.rows(query if only is None else query.where(_RECORDS.c.student.in_(only))):
             require_format(row.format, FORMAT, f"A record ({self.kind}) in the gradebook")
             values[row.student] = msgspec.json.decode(row.value, type=self.value_type)
         return values

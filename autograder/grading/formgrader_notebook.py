@@ -1,11 +1,9 @@
 """Rebuilds a submission as nbgrader expects it: the released cells, the student's work, the scores.
 
 The formgrader shows this notebook with the instructor's rights, and sanitises nothing. So students'
-text is escaped, and only plain text and raster images are kept of their outputs and pictures.
+text is rendered here, and only plain text and raster images are kept of their outputs.
 """
 
-import html
-import re
 from typing import Any
 
 import msgspec
@@ -13,18 +11,17 @@ import msgspec
 from autograder.cells import Role, answer_id
 from autograder.intake.answers import Answers, Code
 from autograder.intake.handout import Handout
-from autograder.intake.notebook import Cell
+from autograder.intake.notebook import Cell, name_of
 from autograder.intake.written.passages import Passage
 from autograder.intake.written.presence import places
+from autograder.rendering.shown_text import ELSEWHERE, aside, rendered, verbatim
 from autograder.results import ExerciseResult, Result
 
 Json = dict[str, Any]
 _SHOWN_CHARACTERS = 300_000
 """Of the text at one question, and of that in each section at the end."""
 _VERDICT_CHARACTERS = 4000
-_ELSEWHERE = "Text and files that may hold written answers"
-_PASTED = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]*")
-_NOT_FOUND = "*No answer was found here. Look at the file in `submitted/`.*"
+_NOT_FOUND = aside("No answer was found here. Look at the file in submitted/.")
 
 
 def build(
@@ -50,7 +47,7 @@ def build(
             cell["outputs"] = _outputs(answers.given_outputs[key])
         cells.append(cell)
     if loose := [passage for passage in answers.passages if not passage.certain]:
-        cells += [_markdown(f"## {_ELSEWHERE}"), _markdown(_passages(loose))]
+        cells += [_markdown(f"## {ELSEWHERE}"), _markdown(_passages(loose))]
     placed = [code for group in shown.values() for code in group]
     others = [_as_code(code.cell) for code in answers.code if code not in placed]
     if answers.remarks:
@@ -76,40 +73,24 @@ def _written(key: str, passages: list[Passage]) -> str:
     if not loose:
         return _passages(own) or _NOT_FOUND
     lead = "There may be more in" if own else "No answer was found here. It may be in"
-    pointer = _aside(f"{lead} {loose}. See “{_ELSEWHERE}”, at the end of this page.")
+    pointer = aside(f"{lead} {loose}. See “{ELSEWHERE}”, at the end of this page.")
     return f"{_passages(own)}\n\n{pointer}".lstrip()
 
 
 def _passages(passages: list[Passage]) -> str:
     parts, room = [], _SHOWN_CHARACTERS
     for passage in passages:
-        text = _PASTED.sub("picture", passage.text)
+        text, pictures = passage.text, [(name_of(x), x) for x in passage.pictures if x]
         if passage.where:
-            parts.append(_aside(f"From {passage.where}:"))
-        if text:
-            parts.append(_escaped(text[:room]))
-        parts += [f'<p><img style="max-width: 100%" src="{x}"></p>' for x in passage.pictures if x]
+            parts.append(aside(f"From {passage.where}:"))
+        if text or pictures:  # Text from elsewhere may be comments or a plain file.
+            parts.append(rendered(text[:room], pictures, breaks=bool(passage.where)))
         room -= len(text) + len(passage.where)
         if room < 0 or not all(passage.pictures) or not (text or passage.pictures):
-            parts.append(_aside("Not all of it can be shown here. Open the file in submitted/."))
+            parts.append(aside("Not all of it can be shown here. Open the file in submitted/."))
         if room < 0:
             break
     return "\n\n".join(parts)
-
-
-def _inert(text: str) -> str:
-    one_line = html.escape(text, quote=False).replace("\n", "&#10;").replace("\r", "&#13;")
-    for markup in "$\\":  # nbconvert looks for mathematics before it looks for HTML.
-        one_line = one_line.replace(markup, f"&#{ord(markup)};")
-    return one_line
-
-
-def _escaped(text: str) -> str:
-    return f'<pre style="white-space: pre-wrap; word-break: normal">{_inert(text)}</pre>'
-
-
-def _aside(text: str) -> str:
-    return f"<p><em>{_inert(text)}</em></p>"
 
 
 def _markdown(source: str) -> Json:
@@ -117,7 +98,7 @@ def _markdown(source: str) -> Json:
 
 
 def _as_text(text: str) -> Json:
-    return _markdown(_escaped(text))
+    return _markdown(verbatim(text))
 
 
 def _as_code(cell: Cell) -> Json:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from autograder.cells import check_id
+from autograder.cells import answer_id, check_id
 from autograder.course.final_grade import FinalGrade
 from autograder.course.finality import read_grades
 from autograder.course.return_address import return_addresses
@@ -92,6 +92,8 @@ def _scoring(result: Result) -> object:
 def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
     work = read_own_work(assignment.autograded(grade.student) / assignment.notebook_name)
     remedies = [each.hold.remedy for each in result.exercises.values() if each.hold]
+    by_hand = _by_hand(grade, result, work)
+    commented_on = {*result.exercises, *map(answer_id, by_hand)}
     return render(
         "feedback.html",
         assignment=assignment.name,
@@ -101,10 +103,22 @@ def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:
         # A held exercise's faults may not be the work's, and its remedy is for the instructor.
         losses={name: [] if each.hold else losses(each) for name, each in result.exercises.items()},
         notes=[note for note in result.notes if not any(remedy in note for remedy in remedies)],
-        by_hand=_by_hand(grade, result, work),
+        by_hand=by_hand,
+        overridden=_overridden(grade, result),
+        other_comments=[name for name in grade.comments if name not in commented_on],
         attempted=attempted,
         figure=data_url,
     )
+
+
+def _overridden(grade: FinalGrade, result: Result) -> set[str]:
+    """The exercises whose score a person changed, so that their faults have no cost to show."""
+    marks = {name: grade.cells.get(check_id(name)) for name in result.exercises}
+    return {
+        name
+        for name, mark in marks.items()
+        if mark and mark.manual not in (None, result.exercises[name].score)
+    }
 
 
 def _by_hand(grade: FinalGrade, result: Result, work: OwnWork) -> dict[str, CellMark]:

@@ -1,12 +1,14 @@
-"""Renders the HTML pages. All text is escaped."""
+"""Renders the HTML pages. All text is escaped, or rendered and sanitised."""
 
 import re
+from functools import lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from autograder.cells import answer_id, check_id
 from autograder.course.final_grade import FinalGrade
+from autograder.rendering.markdown import markdown_html
 
 
 def render(template: str, **values: object) -> bytes:
@@ -16,6 +18,11 @@ def render(template: str, **values: object) -> bytes:
 def _with_code(text: str) -> Markup:
     """Messages mark code with backticks."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@lru_cache(maxsize=1000)  # A class shares its questions, and most of its comments.
+def _markdown(text: str, breaks: bool = False) -> Markup:
+    return Markup(markdown_html(text, breaks=breaks))
 
 
 def _points(value: float) -> str:
@@ -46,6 +53,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {"check_id": check_id, "answer_id": answer_id}
 _TEMPLATES.filters |= {
     "with_code": _with_code,
+    "markdown": _markdown,
     "points": _points,
     "counted": _counted,
     "percent": _percent,

@@ -1,20 +1,32 @@
 """Reads a student's own code and written answers back, to quote them in their feedback."""
 
-import html
 import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.intake.notebook import text_of
+from autograder.rendering import shown_text
+from autograder.rendering.notebook_cell import cell_html
 
 _LINES_AROUND = 2
 
 
 class Written(NamedTuple):
     question: str
-    text: str
+    """In Markdown."""
+    cell: dict[str, Any]
+
+    @property
+    def text(self) -> str:
+        source = text_of(self.cell["source"])
+        return shown_text.as_typed(source) if shown_text.is_shown_text(source) else source
+
+    @property
+    def html(self) -> str:
+        source = text_of(self.cell["source"])
+        is_shown = shown_text.is_shown_text(source)
+        return shown_text.for_student(source) if is_shown else cell_html(self.cell)
 
 
 @dataclass
@@ -40,7 +52,7 @@ def read_own_work(marked_notebook: Path) -> OwnWork:
     for cell in cells:
         marks, source = cell["metadata"].get("nbgrader", {}), text_of(cell["source"])
         if marks.get("solution") and marks.get("grade"):
-            work.written[marks["grade_id"]] = Written(_question(above), unescaped(source))
+            work.written[marks["grade_id"]] = Written(_question(above), cell)
         elif marks.get("solution"):
             work.code[marks["grade_id"]] = source.rstrip().split("\n")
         above = source
@@ -48,15 +60,5 @@ def read_own_work(marked_notebook: Path) -> OwnWork:
 
 
 def _question(markdown: str) -> str:
-    """The cell's last line as plain text: the page has nothing to typeset mathematics with."""
-    line = markdown.strip().rpartition("\n")[2].replace("**", "").strip("#> ")
-    return re.sub(r"\$(\S(?:[^$]*\S)?)\$", lambda tex: f"`{_without_styles(tex[1])}`", line)
-
-
-def _without_styles(tex: str) -> str:
-    return re.sub(r"\\(?:math\w+|text\w*|boldsymbol)\{([^{}]*)\}", r"\1", tex)
-
-
-def unescaped(source: str) -> str:
-    """The student's text that a written answer's cell shows."""
-    return "\n\n".join(map(html.unescape, re.findall(r"<pre [^>]*>([^<]*)</pre>", source)))
+    """The cell's last paragraph."""
+    return markdown.strip().rpartition("\n\n")[2].lstrip("#> ")

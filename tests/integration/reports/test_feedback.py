@@ -146,7 +146,7 @@ def test_marks_given_by_hand_are_accounted_for(read):
 
 
 def test_questions_are_quoted_without_their_markup(read):
-    questions = read("right").locator("h3").all_inner_texts()
+    questions = read("right").locator(".question").all_inner_texts()
     assert len(questions) == len(notebooks.written_ids(notebooks.blank()))
     assert not re.search(r"[$\\*]", "".join(questions))
 

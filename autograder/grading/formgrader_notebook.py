@@ -29,7 +29,7 @@ def build(
 ) -> bytes:
     answers = answers or Answers("")
     shown = {name: _main_cell(name, answers, handout) for name in handout.stubs}
-    cells = [_as_text("Notes from the grader:\n" + "\n".join(result.notes))] if result.notes else []
+    cells = [as_text("Notes from the grader:\n" + "\n".join(result.notes))] if result.notes else []
     for given, raw in zip(handout.cells, handout.document["cells"], strict=True):
         key, cell = given.grade_id, dict(raw)
         exercise = answer_id(key)
@@ -47,11 +47,13 @@ def build(
             cell["outputs"] = _outputs(answers.given_outputs[key])
         cells.append(cell)
     if loose := [passage for passage in answers.passages if not passage.certain]:
-        cells += [_markdown(f"## {ELSEWHERE}"), _markdown(_passages(loose))]
+        cells += [_markdown(f"## {ELSEWHERE}"), _markdown(shown_passages(loose))]
     placed = [code for group in shown.values() for code in group]
     others = [_as_code(code.cell) for code in answers.code if code not in placed]
     if answers.remarks:
-        others.append(_markdown(_passages([Passage("", cell.source) for cell in answers.remarks])))
+        others.append(
+            _markdown(shown_passages([Passage("", cell.source) for cell in answers.remarks]))
+        )
     if others:
         cells += [_markdown("## The submission's other cells"), *others]
     for number, cell in enumerate(cells):
@@ -71,13 +73,13 @@ def _written(key: str, passages: list[Passage]) -> str:
     own = [passage for passage in passages if passage.question == key]
     loose = places(p for p in passages if not p.certain and not (own and p.question))
     if not loose:
-        return _passages(own) or _NOT_FOUND
+        return shown_passages(own) or _NOT_FOUND
     lead = "There may be more in" if own else "No answer was found here. It may be in"
     pointer = aside(f"{lead} {loose}. See “{ELSEWHERE}”, at the end of this page.")
-    return f"{_passages(own)}\n\n{pointer}".lstrip()
+    return f"{shown_passages(own)}\n\n{pointer}".lstrip()
 
 
-def _passages(passages: list[Passage]) -> str:
+def shown_passages(passages: list[Passage]) -> str:
     parts, room = [], _SHOWN_CHARACTERS
     for passage in passages:
         text, pictures = passage.text, [(name_of(x), x) for x in passage.pictures if x]
@@ -97,7 +99,7 @@ def _markdown(source: str) -> Json:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _as_text(text: str) -> Json:
+def as_text(text: str) -> Json:
     return _markdown(verbatim(text))
 
 
@@ -106,14 +108,14 @@ def _as_code(cell: Cell) -> Json:
     return shape | {"source": cell.source, "outputs": _outputs(cell)}
 
 
-def _printed(text: str) -> Json:
+def printed(text: str) -> Json:
     return {"output_type": "stream", "name": "stdout", "text": text}
 
 
 def _outputs(cell: Cell) -> list[Json]:
     plot: Json = {"output_type": "display_data", "metadata": {}}
     return [
-        plot | {"data": {"image/png": output.png}} if output.png else _printed(output.text)
+        plot | {"data": {"image/png": output.png}} if output.png else printed(output.text)
         for output in cell.outputs
     ]
 
@@ -128,6 +130,6 @@ def _score_outputs(exercise: ExerciseResult | None) -> list[Json]:
     score = {"text/plain": repr(float(exercise.score if exercise else 0))}
     result: Json = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
     return [
-        _printed("\n".join(text)[:_VERDICT_CHARACTERS] or "Not graded."),
+        printed("\n".join(text)[:_VERDICT_CHARACTERS] or "Not graded."),
         result | {"data": score},
     ]

@@ -1,6 +1,7 @@
 """A class's answers to a question, in an order that puts similar ones together."""
 
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ class ClassAnswers:
             groups[key].append(student)
             words[key] = summary.words
         keys = sorted(groups, key=lambda key: -len(groups[key]))
-        return [groups[keys[at]] for at in by_similarity([words[key] for key in keys])]
+        return [groups[keys[at]] for at in by_similarity(tuple(words[key] for key in keys))]
 
     def _path(self, question: Question, student: str) -> Path:
         return question.notebook_in(self._assignment.autograded(student))
@@ -69,7 +70,8 @@ def _summary(answer: Answer) -> Summary:
     return Summary(answer.digest, answer.likeness, answer.words[:_COMPARED_CHARACTERS])
 
 
-def by_similarity(texts: list[str]) -> list[int]:
+@lru_cache(maxsize=16)  # Every marker asks for the same order.
+def by_similarity(texts: tuple[str, ...]) -> list[int]:
     """From the first text on, each is followed by the most similar one that is left."""
     if len(texts) < 3 or not any(map(str.strip, texts)):
         return list(range(len(texts)))

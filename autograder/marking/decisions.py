@@ -17,12 +17,12 @@ from autograder.gradebook.book import Book
 from autograder.gradebook.marked_cells import add_comment
 from autograder.gradebook.outdated_marks import OUTDATED, Outdated
 from autograder.layout import Assignment
-from autograder.marking.notebooks import position, read_cells
+from autograder.marking.notebooks import Cell, nbgrader_fields, position, read_cells
 from autograder.rendering.notebook_cell import cell_html, code_html, joined
 from autograder.reports.html import render
 from autograder.reports.losses import losses
 from autograder.reports.needs_attention import unexplained
-from autograder.results import Status
+from autograder.results import Fault, Status
 
 
 class Action(StrEnum):
@@ -119,20 +119,30 @@ def other_notices(everyone: list[FinalGrade]) -> list[str]:
 
 
 def evidence_html(assignment: Assignment, decision: Decision) -> str:
-    grade, result = decision.grade, decision.grade.result
-    notebook = read_cells(assignment.autograded(grade.student) / assignment.notebook_name)
-    parts = []
-    for name in map(answer_id, decision.cells if result and result.exercises else ()):
-        exercise, at = result and result.exercises.get(name), position(notebook, name)
-        work = "" if at is None else cell_html(notebook[at])
-        if exercise and at is not None:
-            source = joined(notebook[at].get("source"))
-            quoted = {slip.code.strip() for fault in exercise.faults for slip in fault.slips}
-            quoted |= {fault.code.strip() for fault in exercise.faults}
-            lines = enumerate(map(str.strip, source.split("\n")), start=1)
-            work = code_html(source, [number for number, line in lines if line and line in quoted])
+    grade, parts = decision.grade, []
+    exercises = grade.result.exercises if grade.result else {}
+    for name in map(answer_id, decision.cells if exercises else ()):
+        notebook, _, cell = name.rpartition("/")
+        path = assignment.autograded(grade.student) / f"{notebook or assignment.name}.ipynb"
+        exercise = exercises.get(name)
+        work = _work_html(read_cells(path), cell, exercise.faults if exercise else [])
         parts.append((name, exercise, losses(exercise) if exercise else [], work))
     return render("decision.html", decision=decision, grade=grade, parts=parts).decode()
+
+
+def _work_html(cells: list[Cell], name: str, faults: list[Fault]) -> str:
+    """The answer, with the lines that the faults quote standing out. A test follows its answer."""
+    if (at := position(cells, name)) is None:
+        return ""
+    answers = [cell for cell in cells[: at + 1] if nbgrader_fields(cell).get("solution")]
+    quoted = [fault.code for fault in faults] + [s.code for fault in faults for s in fault.slips]
+    lines = {code.strip() for code in quoted} - {""}
+    if not answers or answers[-1].get("cell_type") != "code":
+        return cell_html(cells[at])
+    source = joined(answers[-1].get("source"))
+    flagged = [n for n, line in enumerate(source.split("\n"), start=1) if line.strip() in lines]
+    test = "" if answers[-1] is cells[at] else cell_html(cells[at])
+    return code_html(source, flagged) + test
 
 
 def decide(

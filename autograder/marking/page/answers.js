@@ -88,23 +88,28 @@ const view = {
   /** The other answers, from this one on and round again. */
   following() {
     const [at, targets] = [this.list.indexOf(this.answer), new Set(this.targets)];
-    const round = [...this.list.slice(at + 1), ...this.list.slice(0, Math.max(at, 0))];
+    const round = this.list.slice(at + 1).concat(this.list.slice(0, Math.max(at, 0)));
     return round.filter((answer) => !targets.has(answer));
   },
 
-  upcoming() {
-    return this.following().filter(({ id }) => this.reviewed || this.question.earned(id) === null);
+  /** The first of those that need a mark, with one for each run of equal answers. */
+  upcoming(most) {
+    const found = [];
+    for (const each of this.following()) {
+      if (!this.reviewed && this.question.earned(each.id) !== null) continue;
+      if ($("together").checked && each.equal === found.at(-1)?.equal) continue;
+      if (found.push(each) === most) break;
+    }
+    return found;
   },
 
   async lookAhead() {
     const { question, answer } = this;
-    const isFirst = (each, at, all) => !$("together").checked || each.equal !== all[at - 1]?.equal;
-    const upcoming = this.upcoming().filter(isFirst);
-    const ahead = [...upcoming.slice(0, FETCHED_AT_ONCE), ...this.following().slice(0, 5)];
-    const soon = [...upcoming.slice(0, FETCHED_AT_ONCE / 2), ...this.following().slice(0, 2)];
+    const [upcoming, following] = [this.upcoming(FETCHED_AT_ONCE), this.following()];
+    const ahead = [...upcoming, ...following.slice(0, 5)];
+    const soon = [...upcoming.slice(0, FETCHED_AT_ONCE / 2), ...following.slice(0, 2)];
     if (soon.some(({ id }) => !question.shown.has(id))) {
-      const first = question.fetch([...new Set(ahead)]);
-      if (first) await first.catch(() => {});
+      await question.fetch([...new Set(ahead)])?.catch(() => {});
     }
     if (answer !== this.answer) return;
     const html = question.shown.get(upcoming[0]?.id)?.html;
@@ -119,7 +124,7 @@ const view = {
 
   next() {
     if (this.answer && !this.mark) return this.showAgain();
-    const [answer] = this.upcoming();
+    const [answer] = this.upcoming(1);
     if (answer) return this.go(answer);
     if (!this.answer) return nextQuestion() && openQuestion(nextQuestion());
     if (this.question.earned(this.answer.id) === null) return toast("This is the last one to mark.");

@@ -1,5 +1,6 @@
 // The tabs above and the progress below.
 
+const TALLY_MILLISECONDS = 250;
 const opened = new Map(); // The questions that have been loaded, by name.
 let questionNames = [];
 let wanted = null; // The name of the open question. Null for the decisions.
@@ -53,7 +54,20 @@ function makeTabs() {
   $("tabs").replaceChildren(...tabs, ...(offline ? [] : [tab("Decisions", openDecisions)]));
 }
 
+let tallyTimer = null;
+
+/** What counts the whole class is drawn a moment later, so that the next answer does not wait. */
 function drawFrame() {
+  drawSaving();
+  tallyTimer ??= setTimeout(() => {
+    tallyTimer = null;
+    drawTabs();
+    drawMap($("marking").hidden ? [] : view.list);
+    if (view.question) rubricPanel.drawUses();
+  }, TALLY_MILLISECONDS);
+}
+
+function drawTabs() {
   [...$("tabs").children].forEach((tab, at) => {
     const name = questionNames[at] ?? null;
     const [done, all] = name ? progressOf(name) : [];
@@ -64,8 +78,6 @@ function drawFrame() {
     const bar = name ? [element("i", { style: `--done: ${(100 * done) / (all || 1)}%` })] : [];
     tab.lastChild.replaceChildren(...bar, text);
   });
-  drawMap($("marking").hidden ? [] : view.list);
-  drawSaving();
 }
 
 /** A stripe for each answer: the greener, the higher its score. */
@@ -74,12 +86,13 @@ function drawMap(list) {
   const earned = list.map(({ id }) => question.earned(id));
   Object.assign(map, { width: map.clientWidth * devicePixelRatio, height: 18 });
   const [pen, step] = [map.getContext("2d"), map.width / list.length];
-  const width = Math.max(step - (step > 5 ? 2 : 0), 1);
-  earned.forEach((score, at) => {
+  const width = step > 5 ? step - 2 : step * Math.ceil(1 / step);
+  for (let at = 0; at < list.length; at += Math.ceil(1 / step)) {
+    const score = earned[at];
     const hue = Math.round(20 + (135 * score) / (question.maxScore || 1));
     pen.fillStyle = score === null ? "rgb(128 140 160 / 25%)" : `hsl(${hue} 42% 54%)`;
     pen.fillRect(at * step, 4, width, 9);
-  });
+  }
   pen.fillStyle = "#3b6ff0";
   const here = list.indexOf(view.answer);
   if (here >= 0) pen.fillRect(here * step, 15, Math.max(width, 6), 3);

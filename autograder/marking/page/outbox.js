@@ -12,7 +12,7 @@ const outbox = {
   onReply() {},
 
   get(question, answer) {
-    return this.entries.get(`${question}/${answer}`);
+    return this.entries.size ? this.entries.get(`${question}/${answer}`) : undefined;
   },
 
   /** Later changes to an unsaved mark replace what the marker first saw. */

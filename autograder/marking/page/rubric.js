@@ -9,12 +9,16 @@ const rubricPanel = {
     const shape = JSON.stringify([question.name, question.rubric]);
     if (shape !== this.drawn) $("rubric").replaceChildren(...question.rubric.map(this.row, this));
     this.drawn = shape;
-    const uses = this.uses();
-    question.rubric.forEach(({ item }, at) => {
-      const row = $("rubric").children[at];
-      row.querySelector(".apply").ariaPressed = Boolean(mark?.items.includes(item.id));
-      row.querySelector(".uses").textContent = uses[item.id] ? `${uses[item.id]}×` : "";
+    $("rubric").querySelectorAll(".apply").forEach((apply, at) => {
+      apply.ariaPressed = Boolean(mark?.items.includes(question.rubric[at].item.id));
     });
+  },
+
+  drawUses() {
+    const uses = this.uses();
+    for (const count of $("rubric").querySelectorAll(".uses")) {
+      count.textContent = uses[count.value] ? `${uses[count.value]}×` : "";
+    }
   },
 
   uses() {
@@ -32,12 +36,13 @@ const rubricPanel = {
       element("span", { className: "rendered", innerHTML: html }),
       element("strong", { className: tone }, signed(item.points)),
     ];
+    const title = "Review the answers with this item";
     const hidden = Boolean(offline) && !ownItems.has(item.id);
     return element(
       "li",
       {},
       button(parts, () => view.toggle(at), { className: "apply" }),
-      button("", () => view.review(item), { className: "uses", title: "Review these answers" }),
+      button("", () => view.review(item), { className: "uses", value: item.id, title }),
       button("Edit", () => this.open(item), { className: "edit", hidden }),
     );
   },

@@ -122,7 +122,7 @@ def test_a_class_is_marked_with_the_keyboard(root, visit):
         page.fill("#item-points", "1.25")
         page.press("#item-points", "Enter")
         expect(page.locator("#item-form")).to_be_hidden()
-        page.locator("#rubric .uses").nth(1).click()
+        page.locator("#rubric .uses", has_text="2×").click()
         expect(page.locator("#place")).to_have_text("1 of 2")
         expect(page.locator("#score")).to_have_value("1.25")
 
@@ -178,7 +178,7 @@ def test_two_markers_and_a_resubmission_never_overwrite_unseen(root, visit):
         for part in ("1/2", "2/2"):
             first.select_option("#share", part)
             expect(first.locator("#marking")).to_be_visible()
-            sizes.append(sum(map(int, re.findall(r"\d+", first.inner_text("#progress")))))
+            sizes.append(int(first.inner_text("#place").rpartition(" ")[2] or 0))
         assert sum(sizes) == 7
 
 

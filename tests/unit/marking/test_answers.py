@@ -48,6 +48,6 @@ def test_similar_texts_are_neighbours():
         "数据线性不可分",
         "I add the four inequalities up",
     ]
-    order = by_similarity(texts)
+    order = by_similarity(tuple(texts))
     assert sorted(order) == list(range(6))
     assert all(abs(order.index(at) - order.index(at + 3)) == 1 for at in range(3))

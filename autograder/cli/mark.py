@@ -106,7 +106,7 @@ def _import(marking: "Marking", path: Path, overwrite: bool) -> None:
         say(line, err=True)
     if refused:
         remedy = " Add --overwrite to let the file win." * (Outcome.CONFLICT in done.refused)
-        raise CourseError(f"{len(refused)} mark(s) were not imported.{remedy}")
+        raise CourseError(f"{len(refused)} change(s) were not imported.{remedy}")
 
 
 def _serve(marking: "Marking", port: int | None, no_browser: bool) -> None:

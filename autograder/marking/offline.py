@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -78,7 +79,7 @@ class Imported:
     saved: int = 0
     already: int = 0
     refused: dict[Outcome, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """A sentence for each mark that was not taken."""
+    """A sentence for each mark or item that was not taken."""
 
 
 def import_marks(marking: Marking, path: Path, overwrite: bool) -> Imported:
@@ -91,11 +92,9 @@ def import_marks(marking: Marking, path: Path, overwrite: bool) -> Imported:
         questions = {name: marking.question(name) for name in returned.questions}
         for name, part in returned.questions.items():
             marks, changes = Marks(marking.book, questions[name]), part.changes
-            if not any(change.answer in marks.rows for change in changes):
-                part.items = []  # The file is from another course.
-            for item in part.items:
-                if item.id not in marks.rubric.items:
-                    marks.change_item(None, item)
+            if any(change.answer in marks.rows for change in changes):
+                for why in _take_items(marks, part.items, overwrite):
+                    done.refused[Outcome.CONFLICT].append(f"{name}: {why}")
             if overwrite:
                 now = {key: standing.mark for key, standing in marks.standings.items()}
                 changes = [replace(each, seen=now.get(each.answer, each.seen)) for each in changes]
@@ -106,6 +105,16 @@ def import_marks(marking: Marking, path: Path, overwrite: bool) -> Imported:
                 if outcome not in (Outcome.SAVED, Outcome.ALREADY):
                     done.refused[outcome].append(f"{name}, {_why(marks, change, outcome)}")
     return done
+
+
+def _take_items(marks: Marks, items: list[Item], overwrite: bool) -> Iterator[str]:
+    """Yields a sentence for each that an earlier import brought in, and that differs now."""
+    for item in (item for item in items if abs(item.points) <= marks.rubric.max_score):
+        known = marks.rubric.items.get(item.id)
+        if known is None or (overwrite and known != item):
+            marks.change_item(known, item)
+        elif known != item:
+            yield f"the rubric has {known.line[2:]!r}, and the file has {item.line[2:]!r}."
 
 
 def _read(path: Path) -> _ReturnedFile:

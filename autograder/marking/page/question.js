@@ -100,6 +100,7 @@ class Question {
 
   withScore(mark, score) {
     if (score === null) return { ...mark, items: [], adjustment: null, recheck: false };
+    if (score === this.score(mark)) return { ...mark, recheck: false };
     const adjustment = rounded(score - this.sum(mark));
     return { ...mark, adjustment: mark.items.length ? adjustment || null : score, recheck: false };
   }

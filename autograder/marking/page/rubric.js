@@ -90,7 +90,7 @@ const rubricPanel = {
     try {
       await outbox.send();
       await question.refresh("ChangeItem", { seen: this.editing, item });
-      if (!item) view.undoable = [];
+      if (!item) Object.assign(view, { undoable: [], last: null });
       this.close();
       view.showAgain();
     } catch (error) {

@@ -255,8 +255,9 @@ def test_marking_offline_and_importing(root, visit, tmp_path):
     assert "near: the answer, or the question's points, changed" in done.stderr
     assert in_gradebook(root)["equal-2"] == (1.5, "- Terse. (+1.5)")
     assert scores(root)["equal-1"] == 0.5
+    returned.write_text(returned.read_text().replace('"points":1.5', '"points":1.75'))
     run("mark", "quiz", "--import", returned, "--overwrite", status=1)
-    assert (scores(root)["equal-1"], scores(root)["near"]) == (1.5, None)
+    assert [scores(root)[each] for each in ("equal-1", "equal-2", "near")] == [1.75, 1.75, None]
 
 
 def test_the_feedback_page_renders_answers_and_comments_and_names_marks_by_hand(root, visit):

@@ -32,7 +32,7 @@ ANSWERS = 100
 WATCH = """() => {
   window.waits = [];
   let pressed = null;
-  addEventListener("keydown", (event) => event.key === "Enter" && (pressed = event.timeStamp), true);
+  addEventListener("keydown", (key) => key.key === "Enter" && (pressed = key.timeStamp), true);
   const answer = document.getElementById("answer");
   new MutationObserver(() => {
     if (pressed === null || !answer.children.length) return;

@@ -127,7 +127,8 @@ const view = {
     const [answer] = this.upcoming(1);
     if (answer) return this.go(answer);
     if (!this.answer) return nextQuestion() && openQuestion(nextQuestion());
-    if (this.question.earned(this.answer.id) === null) return toast("This is the last one to mark.");
+    if (this.question.earned(this.answer.id) === null)
+      return toast("This is the last one to mark.");
     return this.go(null);
   },
 
@@ -219,9 +220,12 @@ const view = {
     $("filter").hidden = !this.reviewed;
     $("filter").textContent = `Only those with “${this.reviewed?.sentence}” ✕`;
     $("out-of").textContent = `/ ${question.maxScore}`;
-    if (document.activeElement !== $("score")) $("score").value = (mark && question.score(mark)) ?? "";
+    if (document.activeElement !== $("score"))
+      $("score").value = (mark && question.score(mark)) ?? "";
     $("sum").textContent = mark ? this.explanation() : "";
-    $("notes").replaceChildren(...(mark ? [...this.notes()] : []).map((note) => element("p", {}, ...note)));
+    $("notes").replaceChildren(
+      ...(mark ? [...this.notes()] : []).map((note) => element("p", {}, ...note)),
+    );
     rubricPanel.draw();
     drawFrame();
   },

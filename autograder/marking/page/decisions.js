@@ -42,7 +42,11 @@ const decisions = {
     const entry = (each) => {
       const label = [each.title, element("small", {}, about(each))];
       const ariaCurrent = each.id === current?.id;
-      return element("li", {}, button(label, () => this.show(each), { ariaCurrent }));
+      return element(
+        "li",
+        {},
+        button(label, () => this.show(each), { ariaCurrent }),
+      );
     };
     $("waiting").replaceChildren(...this.waiting.map(entry));
     $("notices").replaceChildren(...this.notices.map((notice) => element("p", {}, notice)));
@@ -66,7 +70,8 @@ const decisions = {
   },
 
   move(step) {
-    const decision = this.waiting[this.waiting.findIndex(({ id }) => id === this.current?.id) + step];
+    const decision =
+      this.waiting[this.waiting.findIndex(({ id }) => id === this.current?.id) + step];
     if (decision) return this.show(decision);
   },
 

@@ -38,7 +38,8 @@ function problemLine(entries) {
     `${question ? figure(question.score(each)) : "a mark"}${each.comment && ` and “${each.comment}”`}`;
   const cause = {
     conflict: () => `${theirs.by || "Someone"} gave ${described(theirs.mark)} first.`,
-    changed: () => `The answer or its points changed after you read it. It has ${described(theirs.mark)}.`,
+    changed: () =>
+      `The answer or its points changed after you read it. It has ${described(theirs.mark)}.`,
     gone: () => "The submission is no longer in the gradebook.",
     invalid: () => "The mark has an item that was removed, or does not fit the points.",
   }[problem]();

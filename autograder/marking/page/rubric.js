@@ -9,9 +9,11 @@ const rubricPanel = {
     const shape = JSON.stringify([question.name, question.rubric]);
     if (shape !== this.drawn) $("rubric").replaceChildren(...question.rubric.map(this.row, this));
     this.drawn = shape;
-    $("rubric").querySelectorAll(".apply").forEach((apply, at) => {
-      apply.ariaPressed = Boolean(mark?.items.includes(question.rubric[at].item.id));
-    });
+    $("rubric")
+      .querySelectorAll(".apply")
+      .forEach((apply, at) => {
+        apply.ariaPressed = Boolean(mark?.items.includes(question.rubric[at].item.id));
+      });
   },
 
   drawUses() {

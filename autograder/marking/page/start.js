@@ -53,7 +53,8 @@ function keyInField(event) {
 
 addEventListener("keydown", (event) => {
   if (event.isComposing || !event.key) return;
-  if (event.target.matches("textarea, select, input:not([type=checkbox])")) return keyInField(event);
+  if (event.target.matches("textarea, select, input:not([type=checkbox])"))
+    return keyInField(event);
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
@@ -62,7 +63,8 @@ addEventListener("keydown", (event) => {
 
 // After a click, Enter must not press the same thing again.
 addEventListener("click", (event) => {
-  if (event.detail && document.activeElement.matches("button, summary")) document.activeElement.blur();
+  if (event.detail && document.activeElement.matches("button, summary"))
+    document.activeElement.blur();
 });
 addEventListener("unhandledrejection", (event) => {
   toast(event.reason.message);
@@ -170,7 +172,8 @@ async function start() {
   makeTabs();
   await outbox.send();
   const unfinished = questions.find((name) => progressOf(name)[0] < progressOf(name)[1]);
-  const first = questions.find((name) => name === place.get("question")) ?? unfinished ?? questions[0];
+  const first =
+    questions.find((name) => name === place.get("question")) ?? unfinished ?? questions[0];
   await (first ? openQuestion(first) : openDecisions());
   if (offline) return;
   setTimeout(poll, POLL_MILLISECONDS);

@@ -25,6 +25,8 @@ LAST_BUILT = ".last-built"
 ordinary assignment's source notebooks. No grade is out of date for a change to them."""
 RUNNER_FILES = ("selfcheck.py", "test_selfcheck.py")
 """The self-check runner, which is released with every assignment."""
+MARKING_GUIDE = "marking.md"
+"""Among an assignment's solutions. It changes no automatic score."""
 NBGRADER_CONFIG = "nbgrader_config.py"
 MASTER_CELLS = "master-cells"
 """In a copy of a course that has no gradebook: a file of `Masters` for an ordinary assignment."""
@@ -301,4 +303,5 @@ class Assignment:
         for path in self.course.suites.glob("*.py"):
             if path.is_file():
                 files[path.relative_to(root).as_posix()] = path.read_bytes()
-        return files
+        guide = f"solutions/{self.name}/{MARKING_GUIDE}"  # And an editor's backups of it.
+        return {name: content for name, content in files.items() if not name.startswith(guide)}

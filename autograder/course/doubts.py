@@ -76,7 +76,7 @@ def in_exercises(result: Result | None, marked: Collection[str] = ()) -> Iterato
 def in_marks(cells: dict[str, CellMark], outdated: dict[str, Outdated]) -> Iterator[Doubt]:
     for name, cell in cells.items():
         if reason := cell.by_hand and _why_outdated(name, cell, outdated.get(name)):
-            remedy = "Mark it again, in the formgrader or with `autograder settle`."
+            remedy = "Mark it again, with `autograder mark` or `autograder settle`."
             yield Doubt(Status.HELD, reason, remedy, Question.OUTDATED_MARK, name)
 
 
@@ -104,5 +104,5 @@ def unmarked(cells: dict[str, CellMark]) -> Doubt:
         f"{name} (changed since it was marked)" if cell.by_hand else name
         for name, cell in sorted(cells.items())
     ]
-    remedy = "Mark them in the formgrader, or export --unfinished."
+    remedy = "Mark them with `autograder mark`, or export --unfinished."
     return Doubt(Status.UNMARKED, f"To be marked: {', '.join(names)}.", remedy)

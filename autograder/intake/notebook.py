@@ -25,6 +25,9 @@ _PICTURES_PER_CELL = 10
 _ID_CHARACTERS = 300
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
 _PICTURE = re.compile(rb'image/(png|jpeg|gif|webp)(?:;base64,|"\s*:\s*")([A-Za-z0-9+/=]+)["\\)]')
+_INLINE_PICTURE = re.compile(rb"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+(?=[\"\\)])")
+_PICTURE_NAME = re.compile(rb'("[^"]*")\s*:\s*\{\s*"\Z')
+_PASTED = "pasted"
 _OTHER_FILES = {
     b"%PDF": "a PDF, not a notebook or a Python file",
     b"version https://git-lfs": "a Git LFS pointer, not the file itself",
@@ -46,6 +49,15 @@ class Output(NamedTuple):
     text: str = ""
     png: str = ""
     """In base64."""
+
+
+class _NamedPicture(str):
+    name: str
+
+
+def name_of(picture: str) -> str:
+    """What its cell's text calls it, after `attachment:`."""
+    return picture.name if isinstance(picture, _NamedPicture) else ""
 
 
 @dataclass
@@ -178,7 +190,7 @@ def _cell(raw: _Cell, room: Room) -> Cell:
     most = size_limits.MAX_TEXT_CHARACTERS if is_text else size_limits.MAX_SOURCE_CHARACTERS + 1
     return Cell(
         kind="markdown" if is_text else "code",
-        source=_text(source, most),
+        source=_text(_without_pictures(source) if is_text else source, most),
         grade_id=_text(fields(metadata.nbgrader, _Metadata).grade_id, _ID_CHARACTERS),
         cell_id=_text(raw.id, _ID_CHARACTERS) or _text(metadata.id, _ID_CHARACTERS),
         outputs=[output for output in outputs if any(output) and room.for_output(*output)],
@@ -200,11 +212,24 @@ def _pictures(value: Raw, room: Room) -> list[str]:
     if value is NULL:
         return []
     return [
-        f"data:image/{found[1].decode()};base64,{found[2].decode()}"
-        if room.for_picture(found.end() - found.start())
-        else ""
+        _named(found) if room.for_picture(found.end() - found.start()) else ""
         for found in itertools.islice(_PICTURE.finditer(memoryview(value)), _PICTURES_PER_CELL)
     ]
+
+
+def _named(found: re.Match[bytes]) -> str:
+    picture = _NamedPicture(f"data:image/{found[1].decode()};base64,{found[2].decode()}")
+    key = _PICTURE_NAME.search(found.string, max(0, found.start() - _ID_CHARACTERS), found.start())
+    picture.name = _text(Raw(bytes(key[1])), _ID_CHARACTERS) if key else _PASTED
+    return picture
+
+
+def _without_pictures(source: Raw) -> Raw:
+    """Colab pastes a picture into the text, where it would push what follows past the limit."""
+    if not _INLINE_PICTURE.search(memoryview(source)):
+        return source
+    name = f"attachment:{_PASTED}".encode()
+    return Raw(_INLINE_PICTURE.sub(name, memoryview(source), count=_PICTURES_PER_CELL))
 
 
 def _text(value: Raw, most: int) -> str:

@@ -23,7 +23,7 @@ _KINDS = {
         "No name and no repair accounts for a large loss. Look at the code.",
     ),
     "remark": ("To check", "These may affect a grade."),
-    Status.UNMARKED: ("Unmarked", "Mark these answers in the formgrader."),
+    Status.UNMARKED: ("Unmarked", "Mark these answers with `autograder mark`."),
     "repaired": ("Repaired", "These were graded. Check that the right work was found."),
     Status.MISSING: ("Nothing handed in", "They have no score, which is not a zero."),
 }
@@ -53,9 +53,14 @@ def _reasons(grade: FinalGrade) -> Iterator[tuple[str, str]]:
     for doubt in grade.doubts:
         yield doubt.status, str(doubt) if doubt.is_notice else doubt.reason
     yield from (("remark", remark) for remark in grade.remarks)
+    yield from (("unexplained", f"In {name}:") for name in unexplained(grade))
+    if grade.has_score and grade.result and grade.result.status is Status.GRADED:
+        yield from (("repaired", note) for note in grade.result.notes)
+
+
+def unexplained(grade: FinalGrade) -> Iterator[str]:
+    """The exercises with a large loss that neither the grader nor a person has accounted for."""
     for name, exercise in exercises_of(grade).items():
         lost = sum(loss.cost for loss in losses(exercise) if loss.fault.is_unexplained)
         if lost > _LARGE_SHARE * exercise.max_score and not grade.cells[check_id(name)].by_hand:
-            yield "unexplained", f"In {name}:"
-    if grade.has_score and grade.result and grade.result.status is Status.GRADED:
-        yield from (("repaired", note) for note in grade.result.notes)
+            yield name

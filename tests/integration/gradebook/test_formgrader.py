@@ -15,6 +15,7 @@ from support import notebooks
 from support.commands import SCRIPTS
 
 ANSWER = "x < y <script>window.hacked = 1</script> $<img src=x onerror='window.hacked = 1'>$"
+FORMULA = "\n\n| a |\n|---|\n| $\\frac{1}{2}$ |"
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def formgrader(run, course, tmp_path):
 def test_the_button_grades_and_written_answers_can_be_marked(run, course, formgrader, browser):
     notebook = notebooks.wrong()
     key = notebooks.written_ids(notebook)[0]
-    notebooks.cell(notebook, key)["source"] = ANSWER
+    notebooks.cell(notebook, key)["source"] = ANSWER + FORMULA
     trap = {"text/html": "<script>window.hacked = 1</script>"}
     notebooks.cell(notebook, "sgd")["outputs"] = [{"output_type": "display_data", "data": trap}]
     run.submit("synthetic-1", notebook)
@@ -59,7 +60,8 @@ def test_the_button_grades_and_written_answers_can_be_marked(run, course, formgr
     with open_gradebook(Course(course)) as gradebook:
         submission = gradebook.find_submission_notebook("neurons", "neurons", "synthetic-1").id
     page.goto(f"{url}formgrader/submissions/{submission}/")
-    expect(page.get_by_text(ANSWER)).to_be_visible()
+    expect(page.locator("p", has_text=ANSWER.partition("$")[0])).to_be_visible()
+    expect(page.locator("td math mfrac")).to_be_visible()
     expect(page.locator("#perceptron-check")).to_have_attribute("placeholder", "9.5")
     for field, text, kind in ((key, "1.5", "grade"), (f"{key}-comment", "Nearly.", "comment")):
         with page.expect_response(

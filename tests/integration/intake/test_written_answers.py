@@ -9,7 +9,7 @@ from nbconvert import HTMLExporter, PythonExporter
 
 from autograder.files import digest
 from autograder.intake.upload import Upload
-from autograder.reports.own_work import unescaped
+from autograder.rendering.shown_text import as_typed
 
 from support import awkward
 from support.awkward import NAME
@@ -80,7 +80,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("written", [None, "A start."])
 def test_bare_code_below_a_question_is_shown_for_want_of_an_answer(grader, written):
     result, notebook = marked(grader, with_cells(code_cell("w = [1, 1]"), written=written))
-    assert unescaped(cell(notebook, KEY)["source"]) == (written or "w = [1, 1]")
+    assert as_typed(cell(notebook, KEY)["source"]) == (written or "w = [1, 1]")
     assert result.answers[KEY] == digest("Astart." if written else "w=[1,1]")
 
 
@@ -91,7 +91,7 @@ def test_text_below_or_above_a_question_is_shown_at_it(grader, spelling, after, 
     result, notebook = marked(
         grader, with_cells(*SPELLINGS[spelling], after=after, written=written)
     )
-    assert SAYS in unescaped(cell(notebook, KEY)["source"])
+    assert SAYS in as_typed(cell(notebook, KEY)["source"])
     assert result.answers[KEY]
     if written:
         assert result.answers[KEY] != digest("Astart.")  # A change there needs a new mark.
@@ -122,7 +122,7 @@ def test_text_at_the_end_is_pointed_to(grader, spelling, export):
     result, notebook = marked(grader, exported(work) if export else work)
     assert not result.answers.keys() & KEYS
     assert "It may be in" in cell(notebook, KEY)["source"]
-    assert any("squared error is smooth" in unescaped(str(c["source"])) for c in notebook["cells"])
+    assert any("squared error is smooth" in as_typed(str(c["source"])) for c in notebook["cells"])
 
 
 @pytest.mark.parametrize("export", [False, True])
@@ -142,14 +142,14 @@ def test_text_added_to_a_cell_of_the_handout(grader, grade_id, text, export):
     work = appended(grade_id, text)
     result, notebook = marked(grader, exported(work) if export else work)
     assert KEY not in zeros(result)
-    assert any(SAYS in unescaped(str(each["source"])) for each in notebook["cells"])
+    assert any(SAYS in as_typed(str(each["source"])) for each in notebook["cells"])
 
 
 @pytest.mark.parametrize("grade_id", ["question-loss", "adaline-text", "grading"])
 def test_an_answer_typed_over_a_locked_cell(grader, grade_id):
     result, notebook = marked(grader, answered(None, **{grade_id: SAYS}))
     assert KEY not in zeros(result)
-    assert any(SAYS in unescaped(str(each["source"])) for each in notebook["cells"])
+    assert any(SAYS in as_typed(str(each["source"])) for each in notebook["cells"])
 
 
 @pytest.mark.parametrize("label", ["**Question {}.**", "Q{}:", "Answer {})", "{}."])

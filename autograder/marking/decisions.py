@@ -9,6 +9,7 @@ import msgspec
 
 from autograder.cells import answer_id, check_id, is_check
 from autograder.course import settle
+from autograder.course.autograded import autograded_cells
 from autograder.course.final_grade import Doubt, FinalGrade, Question
 from autograder.course.grade_change import changing_grades
 from autograder.errors import CourseError
@@ -17,7 +18,7 @@ from autograder.gradebook.book import Book
 from autograder.gradebook.marked_cells import add_comment
 from autograder.gradebook.outdated_marks import OUTDATED, Outdated
 from autograder.layout import Assignment
-from autograder.marking.notebooks import Cell, nbgrader_fields, position, read_cells
+from autograder.marking.notebooks import Cell, nbgrader_fields, position
 from autograder.rendering.notebook_cell import cell_html, code_html, joined
 from autograder.reports.html import render
 from autograder.reports.losses import losses
@@ -121,11 +122,10 @@ def other_notices(everyone: list[FinalGrade]) -> list[str]:
 def evidence_html(assignment: Assignment, decision: Decision) -> str:
     grade, parts = decision.grade, []
     exercises = grade.result.exercises if grade.result else {}
+    cells = autograded_cells(assignment, grade.student)
     for name in map(answer_id, decision.cells if exercises else ()):
-        notebook, _, cell = name.rpartition("/")
-        path = assignment.autograded(grade.student) / f"{notebook or assignment.name}.ipynb"
         exercise = exercises.get(name)
-        work = _work_html(read_cells(path), cell, exercise.faults if exercise else [])
+        work = _work_html(cells, name, exercise.faults if exercise else [])
         parts.append((name, exercise, losses(exercise) if exercise else [], work))
     return render("decision.html", decision=decision, grade=grade, parts=parts).decode()
 

@@ -24,7 +24,8 @@ Jobs = Annotated[
 Unconfined = Annotated[
     bool,
     typer.Option(
-        "--unconfined", help="Where the system cannot confine, run student code with your rights."
+        "--unconfined",
+        help="Where the system cannot confine, use no container: student code gets your rights.",
     ),
 ]
 

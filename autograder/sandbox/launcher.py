@@ -16,12 +16,13 @@ import platformdirs
 from autograder.files import Files
 from autograder.layout import PACKAGE
 from autograder.sandbox import protocol
-from autograder.sandbox.confine import fallback_uid, landlock_abi
+from autograder.sandbox.confine import ABI_CAP_VARIABLE, fallback_uid, landlock_abi
 from autograder.sandbox.scratch import empty_folder, remove_folder
 from autograder.sandbox.unprivileged import open_unreachable
 
 # What the interpreter and its numerical libraries need in order to start and to compute rightly.
-_INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_PROCESSOR = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", *_PROCESSOR)
 _ENVIRONMENT = {
     "AUTOGRADER_SANDBOX": "1",
     "JOBLIB_MULTIPROCESSING": "0",
@@ -60,6 +61,15 @@ def can_confine() -> bool:
     return can_fork() and bool(landlock_abi() or fallback_uid())
 
 
+def portable_environment() -> dict[str, str]:
+    """The variables that bear on the sandbox, and mean the same in a container on this machine."""
+    return _variables(*_PROCESSOR, ABI_CAP_VARIABLE)
+
+
+def _variables(*names: str) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 class Launcher:
     """`imports` are loaded, from the libraries or from `files`, before any student code arrives."""
 
@@ -82,7 +92,7 @@ class Launcher:
 
     def _execute(self, pass_fds: list[int]) -> Process:
         folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.scratch))
-        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        inherited = _variables(*_INHERITED)
         fonts = platformdirs.user_cache_path("perceptron-autograder") / "matplotlib"
         libraries = [path for path in sys.path if path and _holds_libraries(Path(path))]
         detours = open_unreachable(libraries) if self._plan["uid"] else {}
@@ -106,9 +116,12 @@ class Launcher:
         try:
             control = self._control
             process = self._fork(control, memory_mb) if control else self._execute(pass_fds=[])
-            protocol.receive(process.replies)
+            obstacle = protocol.receive(process.replies)
         except (OSError, EOFError, ValueError) as error:
             raise SandboxFailure(f"The sandbox did not start ({error!r}).") from error
+        if obstacle:
+            self.end(process)
+            raise SandboxFailure(f"{obstacle.decode()} `autograder doctor` says what to do.")
         return process
 
     def _fork(self, control: socket.socket, memory_mb: int) -> Process:

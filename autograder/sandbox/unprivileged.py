@@ -1,7 +1,7 @@
-"""Stands in for Landlock in a single-use container: the child becomes a user who owns nothing.
+"""Stands in for Landlock in a container: the child becomes a user who owns nothing.
 
 File modes then guard the secrets. This is weaker, because all that is public on the machine stays
-readable, so only Gradescope's `run_autograder` asks for it.
+readable, so only Gradescope's `run_autograder` and the kit's own image ask for it.
 """
 
 import encodings
@@ -10,12 +10,29 @@ import stat
 import sys
 from pathlib import Path
 
+import psutil
+
 UID_VARIABLE = "AUTOGRADER_FALLBACK_UID"
+_HOLD_NO_FILES = ("proc", "sysfs", "cgroup", "cgroup2", "devpts")
 
 
 def requested_uid() -> int:
     """0 unless the fallback is asked for, and this process may change its user."""
     return int(os.environ.get(UID_VARIABLE, 0)) if os.geteuid() == 0 else 0
+
+
+def close_shared_folders() -> None:
+    """Takes from other users every place, such as /tmp, where one could leave a file for the next.
+
+    It is for a container whose root is read-only, so that only a few small mounts are searched.
+    """
+    for mount in psutil.disk_partitions(all=True):
+        if "rw" in mount.opts.split(",") and mount.fstype not in _HOLD_NO_FILES:
+            for folder, _, names in os.walk(mount.mountpoint):
+                for path in (Path(folder), *(Path(folder, name) for name in names)):
+                    mode = path.lstat().st_mode
+                    if (stat.S_ISDIR(mode) or stat.S_ISREG(mode)) and mode & stat.S_IWOTH:
+                        path.chmod(stat.S_IMODE(mode) & ~(stat.S_IROTH | stat.S_IWOTH))
 
 
 def open_unreachable(libraries: list[str]) -> dict[str, int]:

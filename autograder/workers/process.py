@@ -27,10 +27,9 @@ def main() -> None:
         snapshot: Snapshot = pickle.load(requests)
         with tempfile.TemporaryDirectory(prefix="autograder-suite-") as folder:
             assignment = _unpack(snapshot, Path(folder).resolve())
+            original = [Path(snapshot.course_root)] if snapshot.course_root else []
             # The sandbox's libraries load while this process loads the suite.
-            sandboxes = SandboxPool(
-                assignment, [Path(snapshot.course_root), assignment.course.root]
-            )
+            sandboxes = SandboxPool(assignment, [*original, assignment.course.root])
             try:
                 _serve(assignment, sandboxes, requests, replies)
             finally:

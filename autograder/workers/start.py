@@ -4,17 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from autograder.errors import CourseError
+from autograder.container.engine import NoEngine, find_engine
+from autograder.container.run import Containers
+from autograder.errors import ContainerError, CourseError
 from autograder.layout import CASES_FILE, Assignment
 from autograder.sandbox.launcher import can_confine
+from autograder.workers.in_container import ContainerPool
 from autograder.workers.pool import Pool, default_jobs
 from autograder.workers.snapshot import Snapshot
 
 _SUBMISSIONS_PER_WORKER = 12
 _CANNOT_CONFINE = """\
-This system cannot confine student code, so nothing was run. Confinement needs Linux 5.13 or newer
-with Landlock switched on, and libseccomp. The ways forward:
-  - grade on such a system: a virtual machine, WSL 2, or a cluster (`grade --scheduler`);
+This system cannot confine student code, and has no container to do it in, so nothing was run.
+{engines}
+The ways forward:
+  - install and start Docker or Podman, which the kit then uses by itself;
+  - grade on Linux 5.13 or newer, with Landlock switched on and libseccomp: a virtual machine,
+    WSL 2, or a cluster (`grade --scheduler`);
   - or pass --unconfined to `autograder grade`, `try` or `feedback`. Student code then runs with
     all of your rights: it can read the solutions, and change your files and the gradebook."""
 
@@ -25,9 +31,16 @@ class Options:
     unconfined: bool = False
     scheduler: str | None = None
 
+    @property
+    def needs_container(self) -> bool:
+        return not (self.scheduler or self.unconfined or can_confine())
+
     def require_confinement(self) -> None:
-        if not (self.scheduler or self.unconfined or can_confine()):
-            raise CourseError(_CANNOT_CONFINE)
+        try:
+            if self.needs_container:
+                find_engine()
+        except NoEngine as engines:
+            raise ContainerError(_CANNOT_CONFINE.format(engines=engines)) from None
 
 
 @contextmanager
@@ -35,7 +48,8 @@ def start_workers(assignment: Assignment, options: Options, workload: int) -> It
     """Raises `CourseError` if the suite is at fault, or lacks stored cases."""
     snapshot = Snapshot.of(assignment)
     jobs = options.jobs or min(default_jobs(), 1 + workload // _SUBMISSIONS_PER_WORKER)
-    with Pool(snapshot, 1 if options.scheduler else min(jobs, max(workload, 1))) as pool:
+    jobs = 1 if options.scheduler else min(jobs, max(workload, 1))
+    with _pool(assignment, snapshot, options, jobs) as pool:
         if pool.outline.new_cases and (tests := pool.outline.new_cases.drawn_for):
             raise CourseError(
                 f"tests/hidden/{assignment.name}/{CASES_FILE} has no cases for {len(tests)} "
@@ -49,3 +63,10 @@ def start_workers(assignment: Assignment, options: Options, workload: int) -> It
     with DaskPool(snapshot, options.scheduler, options.unconfined) as cluster:
         cluster.outline = pool.outline
         yield cluster
+
+
+def _pool(assignment: Assignment, snapshot: Snapshot, options: Options, jobs: int) -> Pool:
+    if not options.needs_container:
+        return Pool(snapshot, jobs)
+    containers = Containers.prepare(assignment.course, snapshot.settings.limits.memory_mb)
+    return ContainerPool(snapshot, jobs, containers)

@@ -11,7 +11,9 @@ from autograder.errors import CourseError
 from autograder.workers.requests import Request
 from autograder.workers.snapshot import Snapshot
 
+MODULE = "autograder.workers.process"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ENVIRONMENT = _ONE_THREAD | {"PYTHONHASHSEED": "0"}
 
 
 class Worker:
@@ -21,12 +23,18 @@ class Worker:
         self._snapshot = snapshot
         self._start()
 
+    def _command(self) -> list[str]:
+        return [sys.executable, "-P", "-m", MODULE]
+
+    def _ended(self, status: int) -> CourseError:
+        return CourseError(f"A grading process ended with status {status}.")
+
     def _start(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.workers.process"],
+            self._command(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": "0"},
+            env=os.environ | ENVIRONMENT,
             start_new_session=True,
         )
         with contextlib.suppress(OSError):  # The first call reports it.
@@ -47,7 +55,7 @@ class Worker:
             return pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.close()
-            return CourseError(f"A grading process ended with status {self._process.returncode}.")
+            return self._ended(self._process.wait())
 
     def hang_up(self) -> None:
         for stream in (self._process.stdin, self._process.stdout):

@@ -1,0 +1,1 @@
+"""Docker or Podman, for systems that cannot confine student code themselves."""

@@ -1,0 +1,1 @@
+"""Checks that this machine, and the course, are ready for grading."""

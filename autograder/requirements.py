@@ -21,7 +21,7 @@ Libraries = dict[str, metadata.Distribution]
 
 def libraries(course_files: Files, extra: list[str]) -> Libraries:
     """Those of the kit, those that the files import, and `extra`. The kit travels as files."""
-    own = (_name(line) for line in _declared(metadata.distribution(_KIT)) if ";" not in line)
+    own = _always_needed(metadata.distribution(_KIT))
     needed = {*own, *_INDIRECT, *map(_name, _imported(course_files))} - _LEFT_OUT
     found = map(_installed, [*needed, *extra])
     return {name: library for library in found if (name := _name(library.name)) != _KIT}
@@ -29,15 +29,16 @@ def libraries(course_files: Files, extra: list[str]) -> Libraries:
 
 def requirements(wanted: Libraries) -> str:
     # These depend on the system, so the instructor may not have them. The kit pins them itself.
-    conditional = (line for line in _declared(metadata.distribution(_KIT)) if ";" in line)
+    declared = metadata.requires(_KIT) or []
+    conditional = (line for line in declared if ";" in line and "extra ==" not in line)
     return _pins(wanted) + "".join(f"{line}\n" for line in conditional)
 
 
 def constraints(wanted: Libraries) -> str:
-    """The versions of all that these libraries need in turn, as far as it is installed here."""
+    """The versions of what these libraries need in turn, on every system."""
     known, pending = dict(wanted), list(wanted.values())
     while pending:
-        for name in set(map(_name, _declared(pending.pop()))) - known.keys():
+        for name in _always_needed(pending.pop()) - known.keys():
             with contextlib.suppress(metadata.PackageNotFoundError):
                 known[name] = metadata.distribution(name)
                 pending.append(known[name])
@@ -60,8 +61,8 @@ def _pins(wanted: Libraries) -> str:
     return "".join(f"{name}=={wanted[name].version.partition('+')[0]}\n" for name in sorted(wanted))
 
 
-def _declared(library: metadata.Distribution) -> list[str]:
-    return [line for line in library.requires or [] if not re.search(r"\bextra *==", line)]
+def _always_needed(library: metadata.Distribution) -> set[str]:
+    return {_name(line) for line in library.requires or [] if ";" not in line}
 
 
 def _name(requirement: str) -> str:

@@ -28,11 +28,18 @@ def close_shared_folders() -> None:
     """
     for mount in psutil.disk_partitions(all=True):
         if "rw" in mount.opts.split(",") and mount.fstype not in _HOLD_NO_FILES:
-            for folder, _, names in os.walk(mount.mountpoint):
-                for path in (Path(folder), *(Path(folder, name) for name in names)):
-                    mode = path.lstat().st_mode
-                    if (stat.S_ISDIR(mode) or stat.S_ISREG(mode)) and mode & stat.S_IWOTH:
-                        path.chmod(stat.S_IMODE(mode) & ~(stat.S_IROTH | stat.S_IWOTH))
+            _close(Path(mount.mountpoint), Path(mount.mountpoint).stat().st_dev)
+
+
+def _close(path: Path, device: int) -> None:
+    status = path.lstat()
+    is_folder = stat.S_ISDIR(status.st_mode)
+    if status.st_dev != device or not (is_folder or stat.S_ISREG(status.st_mode)):
+        return
+    if status.st_mode & stat.S_IWOTH:
+        path.chmod(stat.S_IMODE(status.st_mode) & ~(stat.S_IROTH | stat.S_IWOTH))
+    for child in path.iterdir() if is_folder else ():
+        _close(child, device)
 
 
 def open_unreachable(libraries: list[str]) -> dict[str, int]:

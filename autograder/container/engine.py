@@ -10,8 +10,8 @@ from pathlib import Path
 from autograder.errors import ContainerError
 
 ENGINE_VARIABLE = "AUTOGRADER_CONTAINER_ENGINE"
-# Podman's defaults are higher than some hosts allow.
-ULIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")
+# Its defaults are higher than some hosts allow.
+_PODMAN_ULIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")
 _INFO_FORMATS = {
     "podman": "{{.Host.OS}} {{.Host.CPUs}} {{.Host.MemTotal}}",
     "docker": "{{.OSType}} {{.NCPU}} {{.MemTotal}}",
@@ -30,6 +30,10 @@ class Engine:
     cores: int
     memory_mb: int
     """Like `cores`, of the machine that runs the containers. On a laptop it is a virtual one."""
+
+    @property
+    def ulimits(self) -> tuple[str, ...]:
+        return _PODMAN_ULIMITS if self.name == "podman" else ()
 
     def succeeds(self, *arguments: str) -> bool:
         return _ask([*self.command, *arguments]).returncode == 0

@@ -11,7 +11,7 @@ from collections import deque
 from pathlib import Path
 
 from autograder import settings
-from autograder.container.engine import ULIMITS, Engine
+from autograder.container.engine import Engine
 from autograder.errors import ContainerError, CourseError
 from autograder.files import Files, digest, digest_tree, write_tree
 from autograder.layout import PACKAGE, Course, kit_files
@@ -72,7 +72,7 @@ def _build(engine: Engine, recipe: Recipe, folder: Path) -> None:
         f"--build-arg=BASE={recipe.base}",
         f"--build-arg=PYTHON=python{_PYTHON}",
         "--network=host",  # pip then reaches what it reaches outside, such as through a VPN.
-        *ULIMITS,
+        *engine.ulimits,
         str(folder),
     ]
     last_lines: deque[str] = deque(maxlen=_SHOWN_LINES)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from uuid import uuid4
 
-from autograder.container.engine import ULIMITS, Engine, find_engine
+from autograder.container.engine import Engine, find_engine
 from autograder.container.image import Recipe, provide_image
 from autograder.layout import Course
 from autograder.sandbox.launcher import portable_environment
@@ -54,7 +54,7 @@ class Containers:
             f"--memory={memory}",
             f"--memory-swap={memory}",
             f"--pids-limit={_MAX_PROCESSES}",
-            *ULIMITS,
+            *self.engine.ulimits,
             "--security-opt=no-new-privileges",
             "--cap-drop=ALL",
             *(f"--cap-add={capability}" for capability in _CAPABILITIES),

@@ -1,7 +1,7 @@
-"""Stands in for Landlock in a single-use container: the child becomes a user who owns nothing.
+"""Stands in for Landlock in a container: the child becomes a user who owns nothing.
 
 File modes then guard the secrets. This is weaker, because all that is public on the machine stays
-readable, so only Gradescope's `run_autograder` asks for it.
+readable, so only Gradescope's `run_autograder` and the kit's own image ask for it.
 """
 
 import encodings
@@ -10,12 +10,36 @@ import stat
 import sys
 from pathlib import Path
 
+import psutil
+
 UID_VARIABLE = "AUTOGRADER_FALLBACK_UID"
+_HOLD_NO_FILES = ("proc", "sysfs", "cgroup", "cgroup2", "devpts")
 
 
 def requested_uid() -> int:
     """0 unless the fallback is asked for, and this process may change its user."""
     return int(os.environ.get(UID_VARIABLE, 0)) if os.geteuid() == 0 else 0
+
+
+def close_shared_folders() -> None:
+    """Takes from other users every place, such as /tmp, where one could leave a file for the next.
+
+    It is for a container whose root is read-only, so that only a few small mounts are searched.
+    """
+    for mount in psutil.disk_partitions(all=True):
+        if "rw" in mount.opts.split(",") and mount.fstype not in _HOLD_NO_FILES:
+            _close(Path(mount.mountpoint), Path(mount.mountpoint).stat().st_dev)
+
+
+def _close(path: Path, device: int) -> None:
+    status = path.lstat()
+    is_folder = stat.S_ISDIR(status.st_mode)
+    if status.st_dev != device or not (is_folder or stat.S_ISREG(status.st_mode)):
+        return
+    if status.st_mode & stat.S_IWOTH:
+        path.chmod(stat.S_IMODE(status.st_mode) & ~(stat.S_IROTH | stat.S_IWOTH))
+    for child in path.iterdir() if is_folder else ():
+        _close(child, device)
 
 
 def open_unreachable(libraries: list[str]) -> dict[str, int]:

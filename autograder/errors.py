@@ -2,8 +2,20 @@ class CourseError(Exception):
     """A problem that the instructor can fix. The message names the cause; no traceback is shown."""
 
 
-class ClusterError(CourseError):
-    """The cluster cannot be used. It says nothing about any submission."""
+class NoCourse(CourseError):
+    """The working directory is in no course."""
+
+
+class NoWorkers(CourseError):
+    """There is nowhere to grade. It says nothing about any submission."""
+
+
+class ClusterError(NoWorkers):
+    """The cluster cannot be used."""
+
+
+class ContainerError(NoWorkers):
+    """Docker or Podman, or the image, cannot be used."""
 
 
 def require_format(found: object, known: int, what: str) -> None:

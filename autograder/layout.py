@@ -15,7 +15,7 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder import master_cells, settings
-from autograder.errors import CourseError
+from autograder.errors import CourseError, NoCourse
 from autograder.files import Files, read_tree, visible_files
 
 PACKAGE = Path(__file__).resolve().parent
@@ -47,6 +47,11 @@ def _plain(configured: Any, default: Any) -> Any:
     )
 
 
+def kit_files() -> Files:
+    """The kit, less a wheel's copy of a whole course, which has solutions."""
+    return {n: data for n, data in read_tree(PACKAGE).items() if not n.startswith("bundled/")}
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path
@@ -61,7 +66,7 @@ class Course:
                     raise CourseError(f"The course in {folder} has no {NBGRADER_CONFIG}.")
                 _ = course.nbgrader_config  # Raises if the folders are not where the kit looks.
                 return course
-        raise CourseError(
+        raise NoCourse(
             f"This is not a course folder: it has no {settings.FILE_NAME}. "
             "Change to one, or make one with `autograder init DIR`. In an nbgrader course, "
             "`autograder init .` adopts it."
@@ -139,6 +144,9 @@ class Course:
 
     def assignments(self, only: str | None = None) -> list[Assignment]:
         return [self.assignment(name) for name in ([only] if only else self.assignment_names())]
+
+    def grading_files(self) -> Files:
+        return {n: data for each in self.assignments() for n, data in each.grading_files().items()}
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from autograder.errors import CourseError
 from autograder.files import Files
 
 _KIT = "perceptron-autograder"
-# A worker needs neither the gradebook nor the audit.
-_LEFT_OUT = {"nbgrader", "cosmic-ray"}
+# A confined worker needs no gradebook, audit, Jupyter kernel or web server.
+_LEFT_OUT = {"nbgrader", "cosmic-ray", "jupyter-client", "tornado"}
 # The kit gets it through scikit-learn, and its version can change a number.
 _INDIRECT = ["scipy"]
 

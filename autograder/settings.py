@@ -33,8 +33,16 @@ class AssignmentSettings(msgspec.Struct, forbid_unknown_fields=True):
     show_hidden_tests: bool | msgspec.UnsetType = msgspec.UNSET
 
 
+class ContainerSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    base: Annotated[str, msgspec.Meta(pattern=r"^\w[\w./:@-]*\Z")] | None = None
+    """The image to build on. By default, the official slim one of this Python."""
+    libraries: list[str] = []
+    """For students to import, besides those that the kit and the course use."""
+
+
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     format: int = FORMAT
+    container: ContainerSettings = msgspec.field(default_factory=ContainerSettings)
     assignments: dict[str, AssignmentSettings] = {}
 
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from autograder.authoring.init_course import create_course
+from autograder.container.engine import ENGINE_VARIABLE
 from autograder.gradebook.register_cells import register
 from autograder.layout import Course
 from autograder.workers.start import Options, start_workers
@@ -14,6 +15,9 @@ from autograder.workers.start import Options, start_workers
 from support import quiz
 from support.commands import Commands
 from support.grading import Grader
+
+# A test that takes Landlock away gets a container only if it asks for one.
+os.environ[ENGINE_VARIABLE] = "none"
 
 
 @pytest.fixture(scope="session")

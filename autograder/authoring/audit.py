@@ -36,7 +36,7 @@ def run_audit(
     assignment: Assignment, with_mutants: bool, jobs: int | None, progress: Progress
 ) -> Audit:
     """It runs only the course's own code, so it needs no confinement."""
-    with start_workers(assignment, Options(jobs), _MANY) as pool:
+    with start_workers(assignment, Options(jobs, unconfined=True), _MANY) as pool:
         findings = pool.audit(with_mutants=with_mutants, progress=progress)
     return Audit(
         assignment.name,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import author, deadlines, grade, mark, results, submissions
+from autograder.cli import author, deadlines, doctor, grade, mark, results, submissions
 from autograder.errors import CourseError
 from autograder.gradebook.database_errors import plain_database_errors
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (author, submissions, grade, mark, results, deadlines):
+for group in (author, submissions, grade, mark, results, deadlines, doctor):
     for name, command in group.COMMANDS.items():
         app.command(name)(command)
 

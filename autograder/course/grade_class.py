@@ -16,7 +16,7 @@ from autograder.course.finality import grades_in, upload_digests
 from autograder.course.late.on_time_work import on_time_result
 from autograder.course.late.penalty import write_lateness
 from autograder.course.late.times import parse_timestamp
-from autograder.errors import ClusterError, CourseError
+from autograder.errors import CourseError, NoWorkers
 from autograder.files import Files, write_atomically
 from autograder.gradebook.book import Book, Stored, open_book
 from autograder.gradebook.lock import course_lock
@@ -142,7 +142,7 @@ def _grade(
     with ExitStack() as stack:
         try:
             pool = stack.enter_context(start_workers(assignment, options, len(students)))
-        except ClusterError:
+        except NoWorkers:
             raise
         except CourseError as fault:
             _register_if_needed(assignment, book, None)

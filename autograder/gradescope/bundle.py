@@ -7,10 +7,10 @@ from autograder import settings
 from autograder.errors import CourseError
 from autograder.files import Files, read_tree, write_zip
 from autograder.gradescope.paths import COURSE, KIT, REFERENCE
-from autograder.gradescope.requirements import requirements
 from autograder.intake.handout import Handout
 from autograder.intake.ordinary.template import Kind, read_templates
-from autograder.layout import PACKAGE, Assignment
+from autograder.layout import PACKAGE, Assignment, kit_files
+from autograder.requirements import libraries, requirements
 
 
 def points(assignment: Assignment) -> tuple[float, float]:
@@ -46,10 +46,8 @@ def write_bundle(assignment: Assignment, extra_libraries: list[str]) -> Path:
     files = {f"{COURSE}/{name}": content for name, content in course.items()}
     for notebook in assignment.notebook_names:
         files[f"{REFERENCE}/{notebook}"] = (assignment.source / notebook).read_bytes()
-    for name, content in read_tree(PACKAGE).items():
-        if not name.startswith("bundled/"):  # A wheel's copy of a whole course, with solutions.
-            files[f"{KIT}/{name}"] = content
-    files["requirements.txt"] = requirements(course, extra_libraries).encode()
+    files |= {f"{KIT}/{name}": content for name, content in kit_files().items()}
+    files["requirements.txt"] = requirements(libraries(course, extra_libraries)).encode()
     files["python-version.txt"] = "{}.{}\n".format(*sys.version_info).encode()
     # A checkout on Windows may have changed the line ends, which bash would take for text.
     scripts = {

@@ -38,10 +38,11 @@ def find_hold(doubt: Uncertainty | None, missing_modules: Collection[str]) -> Ho
     plain = sorted({re.sub(r"\W", "?", name[:60]) for name in missing_modules})
     names = ", ".join(f"`{name}`" for name in plain[:5])
     return Hold(
-        f"The answer needs {names}, which is neither installed nor among the files handed in.",
+        f"The answer needs {names}, which is neither installed and readable, nor among the files "
+        "handed in.",
         "If that is a package that you know and allow, install it beside the grader and grade "
         "again. The name comes from the student's code, so check it first. If it is the student's "
-        "own module, ask for the file.",
+        "own module, ask for the file. If it is installed, run `autograder doctor --module NAME`.",
         retry=True,
     )
 

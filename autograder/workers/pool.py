@@ -47,10 +47,12 @@ def upload_size(request: Request) -> int:
 class Pool:
     """Runs jobs on this machine. A Dask cluster overrides how they are sent and awaited."""
 
-    def __init__(self, snapshot: Snapshot, jobs: int) -> None:
+    def __init__(
+        self, snapshot: Snapshot, jobs: int, start: Callable[[Snapshot], Worker] = Worker
+    ) -> None:
         self.snapshot, self.width = snapshot, jobs
         self._threads = ThreadPoolExecutor(jobs)
-        self._all = list(self._threads.map(Worker, [snapshot] * jobs))
+        self._all = list(self._threads.map(start, [snapshot] * jobs))
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._all:
             self._idle.put(worker)

@@ -20,7 +20,7 @@ class Snapshot(msgspec.Struct):
     files: Files
     settings: AssignmentSettings
     course_root: str
-    """Never readable in the sandbox, wherever it lies."""
+    """Never readable in the sandbox, wherever it lies. Empty for a container, which lacks it."""
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Snapshot":

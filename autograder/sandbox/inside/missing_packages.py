@@ -1,4 +1,4 @@
-"""Traces a failure back to a package that is not installed here, if that is its cause."""
+"""Traces a failure back to a package that is missing or unreadable here, if that is its cause."""
 
 import ast
 import linecache
@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.sandbox.inside.dependencies import effects
 from autograder.sandbox.inside.syntax import is_own
+from autograder.sandbox.inside.unreadable import unreadable_package
 
 
 class MissingPackages:
@@ -59,6 +60,8 @@ class MissingPackages:
         return next(filter(None, map(self._behind_one, _causes(error))), "")
 
     def _behind_one(self, error: BaseException) -> str:
+        if package := unreadable_package(error):
+            return package
         if isinstance(error, ImportError):
             # A library that lacks an optional dependency may raise an error of its own.
             name = error.name or "".join(self._not_found[-1:])

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 from autograder.sandbox import protocol
 from autograder.sandbox.confine import Confinement, limit_resources
 from autograder.sandbox.inside import child
+from autograder.sandbox.inside.unreadable import require_readable_libraries
 from autograder.sandbox.scratch import remove_folder
 
 
@@ -72,11 +73,16 @@ def _fork_children(plan: dict[str, Any], scratch: Path) -> None:
 def _become_child(pipes: list[int], confinement: Confinement | None, memory_mb: int) -> NoReturn:
     try:
         child.silence_standard_streams()
-        if confinement:
-            confinement.enter(memory_mb)
-        else:
-            limit_resources(memory_mb)
         requests, replies = os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb")
+        try:
+            if confinement:
+                confinement.enter(memory_mb)
+            else:
+                limit_resources(memory_mb)
+            require_readable_libraries()
+        except PermissionError as obstacle:
+            protocol.send(replies, str(obstacle).encode(errors="replace"))
+            raise
         protocol.send(replies, b"")
         child.serve(requests, replies)
     finally:

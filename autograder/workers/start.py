@@ -66,7 +66,7 @@ def start_workers(assignment: Assignment, options: Options, workload: int) -> It
 
 
 def _pool(assignment: Assignment, snapshot: Snapshot, options: Options, jobs: int) -> Pool:
-    if not options.needs_container:
+    if not options.needs_container or snapshot.settings.run_unconfined:
         return Pool(snapshot, jobs)
     containers = Containers.prepare(assignment.course, snapshot.settings.limits.memory_mb)
     return ContainerPool(snapshot, jobs, containers)

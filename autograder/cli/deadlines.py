@@ -1,5 +1,6 @@
 """`deadline`, `extend`, `handed-in`, `mark-on-time` and `settle`: decisions on grades."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -51,7 +52,7 @@ def deadline(
         for student, span in sorted(current.extensions.items()):
             say(f"Extension: {student}, until {show(current.due + span, current.zone)}")
         say(f"{sum(grade.days_late > 0 for grade in late)} submission(s) are late by the clock.")
-    _tell_outcome(change)
+    tell_outcome(change)
 
 
 def extend(
@@ -69,20 +70,38 @@ def extend(
     change = commands.extend(find(assignment), student, by, until, new)
     if due := change.deadline.due_for(change.student):
         say(f"For {change.student} it is due {times.show(due, change.deadline.zone)}.")
-    _tell_outcome(change)
+    tell_outcome(change)
 
 
 def handed_in(
     assignment: AssignmentName,
-    student: Student,
-    when: Annotated[str, typer.Argument(metavar="TIME", help='Such as "2027-03-06 09:30".')],
+    student: Annotated[
+        str | None, typer.Argument(metavar="[STUDENT]", help="An id, an email address or a name.")
+    ] = None,
+    when: Annotated[
+        str | None, typer.Argument(metavar="[TIME]", help='Such as "2027-03-06 09:30".')
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", exists=True, dir_okay=False, help="A CSV file of students and their times."
+        ),
+    ] = None,
 ) -> None:
-    """Say when a student's work was handed in, where the LMS does not."""
+    """Say when work was handed in, where the LMS does not: for one student, or from a file."""
     from autograder.course.late.commands import set_hand_in_time
+    from autograder.lms.hand_in_times import set_hand_in_times
 
-    change = set_hand_in_time(find(assignment), student, when)
-    say(f"{change.student} is {change.after[change.student].days_late} day(s) late.")
-    _tell_outcome(change)
+    if file and not student:
+        change, count, notices = set_hand_in_times(find(assignment), file)
+        say_some(notices, err=True)
+        say(f"Gave {count} submission(s) a time.")
+    elif student and when and not file:
+        change = set_hand_in_time(find(assignment), student, when)
+        say(f"{change.student} is {_by_id(change.after)[change.student].days_late} day(s) late.")
+    else:
+        raise typer.BadParameter("Give a student and a time, or else --from FILE.")
+    tell_outcome(change)
 
 
 def mark_on_time(
@@ -95,7 +114,7 @@ def mark_on_time(
 
     change = mark_on_time_work(find(assignment), student, marks)
     say(f"Recorded {len(marks)} mark(s) for the on-time work of {change.student}.")
-    _tell_outcome(change)
+    tell_outcome(change)
 
 
 def settle(
@@ -126,7 +145,7 @@ def settle(
         raise typer.BadParameter("Name a student or give --all, not both.")
     if student or everyone:
         answer = settling.Answer(marks or [], scale, by_arrival)
-        _tell_outcome(settling.settle(found, student, answer))
+        tell_outcome(settling.settle(found, student, answer))
     elif scale or by_arrival:
         raise typer.BadParameter("Name a student, or give --all.")
     else:
@@ -136,17 +155,23 @@ def settle(
         say(f"{len({grade.student for grade, _ in waiting})} grade(s) wait for a decision.")
 
 
-def _tell_outcome(change: "GradeChange") -> None:
+def tell_outcome(change: "GradeChange") -> None:
+    before, after = _by_id(change.before), _by_id(change.after)
     moved = [
-        f"Score moved: {student}: {_standing(change.before[student])} -> {_standing(grade)}"
-        for student, grade in change.after.items()
-        if student in change.before and _standing(grade) != _standing(change.before[student])
+        f"Score moved: {student}: {_standing(before[student])} -> {_standing(grade)}"
+        for student, grade in after.items()
+        if student in before and _standing(grade) != _standing(before[student])
     ]
     say_some(moved)
     if moved:
         say("Run `feedback` and `export` again to pass the change on.")
-    concerned = (grade for grade in change.after.values() if change.student in ("", grade.student))
+    concerned = (grade for grade in after.values() if change.student in ("", grade.student))
     say_notices({grade.student: grade.notices for grade in concerned})
+
+
+def _by_id(grades: dict[str, "FinalGrade"]) -> dict[str, "FinalGrade"]:
+    """With a team's grade for each member."""
+    return {each.student: each for grade in grades.values() for each in grade.for_each_page()}
 
 
 def _standing(grade: "FinalGrade") -> str:

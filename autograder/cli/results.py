@@ -51,7 +51,7 @@ def feedback(
     everyone = refresh_grades(found)
     with progress_bar("Writing feedback") as progress:
         pages, warnings = write_feedback(found, Options(jobs, unconfined), progress=progress)
-    zips, unpacked = pack_feedback(found, pages)
+    zips, unpacked = pack_feedback(found, everyone, pages)
     say_notices({grade.student: grade.notices for grade in everyone if grade.student in pages})
     say_some(warnings + unpacked, err=True)
     if not pages:
@@ -99,6 +99,7 @@ def export(
     ] = False,
 ) -> None:
     """Write the grades as a CSV file, plain or for Canvas or Moodle to import."""
+    from autograder.course.final_grade import by_student
     from autograder.course.finality import refresh_grades
     from autograder.layout import Course
     from autograder.lms.grade_export import Choices, grade_file
@@ -117,7 +118,7 @@ def export(
         say(f"Wrote {len(rows)} row(s) to {to}")
         for each, everyone in grades.items():
             held_back = defaultdict(list)
-            for grade in everyone:
+            for grade in by_student(everyone):
                 if grade.exported_score(unfinished, missing_zero) is None:
                     held_back[str(grade.status)].append(grade.student)
             _tell_gaps(each.name, held_back, everyone)

@@ -41,6 +41,8 @@ class Receipt(msgspec.Struct):
     """Canvas's highest attachment id, which grows with each upload."""
     return_prefix: str = ""
     """The LMS gives this student the feedback files whose paths start so."""
+    return_suffix: str = ""
+    """How the name of that upload ends. Canvas gives the feedback file its name."""
     problems: list[str] = []
 
 

@@ -25,13 +25,18 @@ NOTHING_SENT = Doubt(
 )
 
 
-def uncollected(cause: str) -> Doubt:
+def uncollected(student: str, cause: str) -> Doubt:
     return Doubt(
         Status.HELD,
         f"Newer work arrived, but was not collected. {cause}",
         "Collect again, or do without it: `autograder settle`.",
         Question.UNCOLLECTED_WORK,
+        student,
     )
+
+
+def unsure_team(cause: str) -> Doubt:
+    return Doubt(Status.HELD, cause, "Say who is in which team with `autograder teams`.")
 
 
 def removed(now_with: list[str]) -> Doubt:

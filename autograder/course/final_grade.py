@@ -3,7 +3,7 @@
 A grade is final when it has no doubt. `finality.py` finds the doubts.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
@@ -22,6 +22,7 @@ _PRECEDENCE = (
     Status.LATE_UNDECIDED,
     Status.FINAL,
 )
+PERSONAL = ("first_name", "last_name", "email", "lms_user_id")
 _TRUE_SO_FAR = (Status.UNMARKED, Status.LATE_UNDECIDED, Status.FINAL)
 
 
@@ -44,7 +45,7 @@ class Doubt:
     remedy: str
     question: Question | None = None
     subject: str = ""
-    """The cell or the folder that the question is about."""
+    """The cell, folder or student that the question is about."""
 
     @property
     def is_notice(self) -> bool:
@@ -78,6 +79,19 @@ class FinalGrade:
     """The folder of on-time work that late work replaced."""
     on_time_score: float | None = None
     """What that work earned. `score` is never less."""
+    team: str = ""
+    members: list["FinalGrade"] = field(default_factory=list)
+    """For a team's work: the persons who get this grade. Only who they are is filled in."""
+
+    def for_each_student(self) -> list["FinalGrade"]:
+        """The grade under the name of each person who gets it."""
+        fields = ("student", *PERSONAL)
+        copies = (replace(self, **{n: getattr(m, n) for n in fields}) for m in self.members)
+        return list(copies) or [self]
+
+    def for_each_page(self) -> list["FinalGrade"]:
+        """The same, and under the submission's own id if that is a team's account."""
+        return [self, *(g for g in self.for_each_student() if g.student != self.student)]
 
     @property
     def status(self) -> Status:
@@ -109,3 +123,9 @@ class FinalGrade:
     @property
     def notices(self) -> list[str]:
         return [str(doubt) for doubt in self.doubts if doubt.is_notice] + self.remarks
+
+
+def by_student(grades: list[FinalGrade]) -> list[FinalGrade]:
+    """One for each person, with a team's grade repeated for its members."""
+    shared = (each for grade in grades for each in grade.for_each_student())
+    return sorted(shared, key=lambda grade: grade.student)

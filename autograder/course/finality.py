@@ -11,11 +11,13 @@ from autograder.cells import check_id
 from autograder.course import doubts
 from autograder.course.arrival import Receipt, read_receipt
 from autograder.course.basis import Basis
-from autograder.course.final_grade import Doubt, FinalGrade
+from autograder.course.final_grade import PERSONAL, Doubt, FinalGrade
 from autograder.course.late import penalty
 from autograder.course.late.deadline import read_deadline
 from autograder.course.late.on_time_work import protect_on_time_grade
 from autograder.course.submissions import uncollected
+from autograder.course.teams.hand_ins import TeamWork, team_work
+from autograder.course.teams.membership import MEMBERSHIPS, TEAM_ACCOUNTS
 from autograder.gradebook.book import Book, open_book
 from autograder.gradebook.cell_mark import CellMark
 from autograder.gradebook.lock import can_change, course_lock
@@ -29,11 +31,12 @@ from autograder.results import Result, Status
 WITHDRAWN = RecordKind("withdrawn", str)
 """The digest of graded work whose removal from `submitted/` the instructor has confirmed."""
 
-_PERSONAL = ("first_name", "last_name", "email", "lms_user_id")
-
 
 def read_grades(assignment: Assignment) -> list[FinalGrade]:
-    """Everyone in the gradebook or with work in `submitted/`, by student id."""
+    """Everyone in the gradebook or with work in `submitted/`, by student id.
+
+    A team comes once, under the submission that stands for it. `by_student` shares its grade out.
+    """
     with open_book(assignment) as book:
         return grades_in(book, assignment, upload_digests(assignment))
 
@@ -69,7 +72,13 @@ class _Evidence:
         self.deadline, self.replaced = read_deadline(assignment, book), REPLACED_WORK.read(book)
         self.outdated, self.withdrawn = OUTDATED.read(book), WITHDRAWN.read(book)
         self.uncollected = uncollected(assignment)
-        self.everyone = sorted({*self.students, *uploads, *self.uncollected})
+        self.memberships, self.accounts = MEMBERSHIPS.read(book), TEAM_ACCOUNTS.read(book)
+        with_trace = {*self.submissions, *self.uncollected}
+        found = team_work(assignment, book, self.deadline, uploads, with_trace)
+        self.teams = {team.submitter: team for team in found}
+        self.everyone = self._submitters({*uploads, *with_trace})
+        for team in self.teams.values():
+            self.deadline.share_extension(team.students)
         self.senders, self.removed = defaultdict(list), defaultdict(list)
         for student, upload in uploads.items():
             self.senders[upload].append(student)
@@ -77,27 +86,52 @@ class _Evidence:
             if student not in uploads and stored.last_result:
                 self.removed[stored.last_result.upload].append(student)
 
+    def _submitters(self, active: set[str]) -> list[str]:
+        """Everyone but those for whom a teammate's work stands, and idle accounts of teams."""
+        represented = {s for team in self.teams.values() for s in team.students} - self.teams.keys()
+        return sorted((active | (self.students.keys() - self.accounts.keys())) - represented)
+
     def grade_of(self, student: str) -> FinalGrade:
         grade, receipt = (
             self._as_recorded(student),
             read_receipt(self.assignment.submitted(student)),
         )
-        if student in self.uncollected:
-            grade.doubts.append(doubts.uncollected(self.uncollected[student]))
+        team = self.teams.get(student)
+        grade.doubts += self._about_the_hand_in(team.students if team else [student])
+        if team:
+            self._share(grade, team)
         obstacle = self._about_the_result(grade)
         grade.doubts += [obstacle] if obstacle else self._about_the_marks(grade, receipt)
         grade.remarks += self._remarks(student, receipt)
         if student in self.uploads or (student in self.submissions and not obstacle):
-            penalty.apply_deadline(grade, self.assignment, self.deadline, receipt)
+            earlier = team.earlier if team else []
+            penalty.apply_deadline(grade, self.assignment, self.deadline, receipt, earlier)
         if grade.on_time_work and not obstacle:
             history = self.replaced.get(student, ReplacedWork())
             protect_on_time_grade(grade, self.assignment, self.deadline, history, self.basis)
         return grade
 
-    def _as_recorded(self, student: str) -> FinalGrade:
+    def _about_the_hand_in(self, students: list[str]) -> Iterator[Doubt]:
+        for student in students:
+            if student in self.uncollected:
+                yield doubts.uncollected(student, self.uncollected[student])
+            if student in self.memberships and self.memberships[student].problem:
+                yield doubts.unsure_team(self.memberships[student].problem)
+
+    def _share(self, grade: FinalGrade, team: TeamWork) -> None:
+        grade.members = [self._person(s) for s in team.students if s not in self.accounts]
+        if team.doubt:
+            grade.doubts.append(team.doubt)
+
+    def _person(self, student: str) -> FinalGrade:
         grade = FinalGrade(student, round(sum(self.points.values()), 6))
-        for name in _PERSONAL:
+        for name in PERSONAL:
             setattr(grade, name, getattr(self.students.get(student), name, None))
+        grade.team = self.memberships[student].team if student in self.memberships else ""
+        return grade
+
+    def _as_recorded(self, student: str) -> FinalGrade:
+        grade = self._person(student)
         grade.due, grade.comments = self.deadline.due_for(student), self.comments.get(student, {})
         grade.timestamp = getattr(self.submissions.get(student), "timestamp", None)
         grade.result = self.stored[student].result if student in self.stored else None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.cells import check_id
 from autograder.course.final_grade import FinalGrade
@@ -13,6 +14,7 @@ from autograder.course.late.deadline import (
     read_deadline,
 )
 from autograder.course.late.penalty import write_lateness
+from autograder.course.teams.passed_over import drop_passed_over
 from autograder.errors import CourseError
 from autograder.gradebook.book import Book, change_book
 from autograder.layout import Assignment
@@ -28,6 +30,19 @@ class GradeChange:
     student: str = ""
     """Whom it was about, if about one student."""
 
+    def submitter_for(self, student: str) -> str:
+        """The id under which the student's grade stands, which may be a teammate's."""
+        return self._submitters.get(student, student)
+
+    def sender_for(self, assignment: Assignment, student: str) -> str | None:
+        """The student if they have a folder in `submitted/`, or else whoever has their team's."""
+        folders = {s: assignment.submitted(s) for s in (student, self.submitter_for(student))}
+        return next((s for s, f in folders.items() if f.is_dir() and not f.is_symlink()), None)
+
+    @cached_property
+    def _submitters(self) -> dict[str, str]:
+        return {m.student: grade.student for grade in self.before.values() for m in grade.members}
+
 
 @contextmanager
 def changing_grades(assignment: Assignment) -> Iterator[tuple[Book, GradeChange]]:
@@ -37,6 +52,7 @@ def changing_grades(assignment: Assignment) -> Iterator[tuple[Book, GradeChange]
         change = GradeChange(read_deadline(assignment, book), before)
         yield book, change
         after = grades_in(book, assignment, uploads)
+        drop_passed_over(book, assignment, after)
         write_lateness(book, assignment, after)
         change.after = {grade.student: grade for grade in after}
 

@@ -19,19 +19,23 @@ class Address(NamedTuple):
 
 
 def return_addresses(assignment: Assignment) -> dict[str, Address]:
-    """An address is a student's own if it was collected for them, or else if nobody shares it."""
+    """An address is a student's own if it was collected for them, or else if nobody shares it.
+
+    A member of a team who handed in nothing has an empty one.
+    """
     latest, users = {}, defaultdict(set)
     for student in assignment.students_with_work():
         for folder in (*replaced_folders(assignment, student), assignment.submitted(student)):
             latest[student] = address, owner = _read(folder)
             if owner in ("", student):
                 users[address.key].add(student)
-    return {
+    known = {
         student: address._replace(
             is_own=owner == student if owner else not address.key or users[address.key] == {student}
         )
         for student, (address, owner) in latest.items()
     }
+    return defaultdict(lambda: Address(None, ""), known)
 
 
 def _read(folder: Path) -> tuple[Address, str]:

@@ -8,20 +8,24 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.course.arrival import Receipt, read_receipt, write_receipt
 from autograder.course.finality import refresh_grades
 from autograder.course.late import times
 from autograder.course.late.deadline import read_deadline
 from autograder.course.submissions import note_uncollected, replace_submission, replaced_folders
+from autograder.course.teams.membership import TEAM_ACCOUNTS, read_teams
 from autograder.errors import CourseError
 from autograder.files import Files, digest_tree, write_tree
-from autograder.gradebook.book import change_book
+from autograder.gradebook.book import Book, change_book
 from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
 from autograder.lms.download import StudentFiles, sort_download, unpack
 from autograder.lms.match_students import Directory, Listing
 from autograder.lms.roster import Roster, read_roster
-from autograder.lms.sheet import read_sheet, squeezed
+from autograder.lms.sheet import read_sheet
+from autograder.lms.teams import link_teams
 
 _EARLIEST_ZONE = timezone(timedelta(hours=14))
 _STALE_WORKSHEET = "The worksheet is older than the work. Download it again for the time."
@@ -71,6 +75,9 @@ def collect(
         done.problems += directory.problems
 
         listed = {s: entry.handed_in for s, entry in zip(on_roster, roster.entries, strict=True)}
+        moves = link_teams(assignment, book, directory)
+        listings = dict(directory.listings)
+        _list_accounts(book, listings, listed)
         for number, (student, parcel) in enumerate(zip(senders, parcels, strict=True), start=1):
             try:
                 files = unpack(archive, parcel)
@@ -80,8 +87,10 @@ def collect(
                 done.failed.append(student)
             done.problems += [f"{student}: {problem}" for problem in parcel.problems]
             progress(number, len(parcels))
-        _note_drafts(assignment, directory.listings, done)
-        _note_team_members(assignment, directory)
+        if parcels:  # Again, because the new receipts bear on it.
+            moves += link_teams(assignment, book, directory)
+        done.problems += dict.fromkeys(moves)
+        _note_drafts(assignment, listings, done)
         zone = read_deadline(assignment, book).zone
         _note_times(assignment, listed, zone, done)
         if unlisted := directory.unlisted():
@@ -172,6 +181,7 @@ def _place(
         content=digest_tree(files),
         serial=parcel.serial,
         return_prefix=parcel.return_prefix,
+        return_suffix=parcel.return_suffix,
         problems=list(parcel.problems),
     )
     if parcel.marked_late:
@@ -220,10 +230,10 @@ def _note_left_out(
 def _refresh(folder: Path, old: Receipt, new: Receipt) -> None:
     """Canvas's verdict follows its due date, but the same files sent again are no later."""
     late = new.marked_late if new.serial == old.serial else old.marked_late and new.marked_late
-    prefix = new.return_prefix if new.serial >= old.serial else old.return_prefix
-    if (late, prefix, new.student) != (old.marked_late, old.return_prefix, old.student):
-        old.marked_late, old.return_prefix, old.student = late, prefix, new.student
-        write_receipt(folder, old)
+    latest = new if new.serial >= old.serial else old
+    address = {"return_prefix": latest.return_prefix, "return_suffix": latest.return_suffix}
+    if (refreshed := replace(old, marked_late=late, student=new.student, **address)) != old:
+        write_receipt(folder, refreshed)
 
 
 def _is_older(
@@ -253,15 +263,17 @@ def _note_drafts(assignment: Assignment, listings: dict[str, Listing], done: Col
             write_receipt(folder, receipt)
 
 
-def _note_team_members(assignment: Assignment, directory: Directory) -> None:
-    """They did hand in, so they must not get the 0 for missing work."""
-    teams = {squeezed(each.name) for each in directory.people.values() if "team" in each.ids}
-    for student, listing in directory.listings.items():
-        if squeezed(listing.group) in teams - {""} and not assignment.submitted(student).exists():
-            cause = (
-                f"It was handed in by the team {listing.group!r}, whose grade is not shared out."
-            )
-            note_uncollected(assignment, student, cause)
+def _list_accounts(
+    book: Book, listings: dict[str, Listing], listed: dict[str, datetime | None]
+) -> None:
+    """A worksheet has a group's time and status in the row of each member."""
+    accounts = TEAM_ACCOUNTS.read(book)
+    for team, students in read_teams(book).items():
+        members = [s for s in students if s in listings and listings[s].group == team]
+        times = [time for member in members if (time := listed.get(member))]
+        for account in (s for s in students if s in accounts and members):
+            listings[account] = listings[members[0]]
+            listed[account] = max(times, default=None)
 
 
 def _note_times(

@@ -47,6 +47,7 @@ class StudentFiles:
     return_prefix: str
     marked_late: bool | None = None
     serial: int = 0
+    return_suffix: str = ""
     members: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     checksums: set[int] = field(default_factory=set)
@@ -105,8 +106,9 @@ def _claim(path: PurePosixPath, member: zipfile.ZipInfo) -> StudentFiles | None:
         )
         person, serial = Person("", match["name"] or "", ids), int(match["serial"] or 0)
         prefix = parts[-1][: match.start("file")] if serial else ""
-        late = bool(match["late"])
-        return StudentFiles("canvas", person, prefix, late, serial, [(match["file"], member)])
+        late, suffix = bool(match["late"]), PurePosixPath(match["file"]).suffix.lower()
+        files = [(match["file"], member)]
+        return StudentFiles("canvas", person, prefix, late, serial, suffix, files)
     return None
 
 
@@ -121,6 +123,8 @@ def _merge(claims: list[StudentFiles], problems: list[str]) -> list[StudentFiles
     parcels = []
     for group in by_id.values():
         parcel, *others = sorted(group, key=lambda claim: -claim.serial)
+        if notebook := next((c for c in (parcel, *others) if c.return_suffix == ".ipynb"), None):
+            parcel.return_prefix, parcel.return_suffix = notebook.return_prefix, ".ipynb"
         parcel.members += [member for other in others for member in other.members]
         if any(other.person != parcel.person for other in others):
             names = ", ".join(member.filename for _, member in parcel.members)

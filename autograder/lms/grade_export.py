@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.course.final_grade import FinalGrade
+from autograder.course.final_grade import FinalGrade, by_student
 from autograder.course.finality import refresh_grades
 from autograder.errors import CourseError
 from autograder.gradebook.book import open_book
 from autograder.layout import Assignment
-from autograder.lms.match_students import Directory, Person
+from autograder.lms.match_students import Directory, Listing, Person
 from autograder.lms.roster import is_points_label, read_roster
 from autograder.lms.sheet import Row, Sheet, read_sheet, squeezed
 from autograder.text import as_text
@@ -58,7 +58,7 @@ def grade_file(
     if sheet and sheet.kind != system:
         wanted = "Canvas gradebook" if system == "canvas" else "Moodle grading worksheet"
         raise CourseError(f"{sheet.name} is not a {wanted}.")
-    made = GradeFile(everyone=refresh_grades(assignment))
+    made = GradeFile(everyone=by_student(refresh_grades(assignment)))
     if not any(final.result for final in made.everyone):
         raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
     with open_book(assignment) as book:
@@ -108,7 +108,7 @@ def _new_row(system: str, person: Person, grade: str) -> list[str]:
 
 
 def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choices: Choices) -> None:
-    roster, by_student = read_roster(sheet), {final.student: final for final in made.everyone}
+    roster, grades = read_roster(sheet), {final.student: final for final in made.everyone}
     directory.withdraw_ids([(entry.person, entry.listing) for entry in roster.entries])
     made.problems += roster.problems + directory.problems
     directory.require_same_assignment([entry.person for entry in roster.entries], sheet.name)
@@ -126,10 +126,12 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
         row = entry.row
         if row.get(column).upper() == "EX":
             made.held_back["excused in Canvas"].append(student or entry.person.label)
-        elif student is None:
+        elif student not in grades:
             made.held_back["not in the gradebook here"].append(entry.person.label)
+        elif entry.listing and _has_changed_group(directory, grades[student], entry.listing):
+            made.held_back[f"their group differs: collect {sheet.name} first"].append(student)
         else:
-            final = by_student[student]
+            final = grades[student]
             worth = _worth(sheet, row, column, points)
             factor = _factor(sheet, worth, final.max_score, choices.scale)
             if grade := _grade(made, final, choices, factor):
@@ -137,13 +139,20 @@ def _fill(made: GradeFile, sheet: Sheet, directory: Directory, name: str, choice
                 row.cells[id_column] = entry.person.ids.get("canvas") or row.get(id_column)
                 row.cells[column] = grade
                 filled.append(row)
-    for student in sorted(by_student.keys() - set(students)):
-        _note_absent(made, by_student[student], f"not in {sheet.name}")
+    for student in sorted(grades.keys() - set(students)):
+        _note_absent(made, grades[student], f"not in {sheet.name}")
     if points:
         points.cells = [
             "Points Possible" if is_points_label(c) else c.strip() for c in points.cells
         ]
     made.table = _importable(sheet, column, [points, *filled] if points else filled)
+
+
+def _has_changed_group(directory: Directory, final: FinalGrade, listing: Listing) -> bool:
+    """Also if no worksheet was collected, and they seem to be missing for want of it."""
+    collected = directory.listings.get(final.student)
+    differs = listing.group != collected.group if collected else final.status == "missing"
+    return bool(listing.group) and differs
 
 
 def _grade(made: GradeFile, final: FinalGrade, choices: Choices, factor: float = 1.0) -> str:

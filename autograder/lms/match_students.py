@@ -9,6 +9,7 @@ import msgspec
 
 from autograder.course.arrival import read_receipt
 from autograder.course.submissions import is_student_id
+from autograder.course.teams.membership import MEMBERSHIPS
 from autograder.errors import CourseError
 from autograder.gradebook.book import Book
 from autograder.gradebook.records import RecordKind
@@ -90,24 +91,20 @@ def _key(kind: str, value: str) -> tuple[str, str]:
     return kind, value if kind == "anonymous" else value.casefold()
 
 
-def _kept_apart(sender: Person, owner: Person) -> str:
-    outcome = (
-        "Its work is graded under its own name, and no student gets that grade. "
-        "Enter the members' grades in the LMS yourself."
-    )
+def _kept_apart(sender: Person, owner: Person) -> list[str]:
     if not owner.spellings() or is_same_name(owner.name, sender.name):
-        return f"{sender.name!r} is a team. {outcome}"
-    return (
+        return []
+    return [
         f"{sender.name!r} is taken for a team, because the id {sender.number} belongs to "
-        f"{owner.name}. {outcome} If it is one student with a new name, download both files "
-        "again and collect them together."
-    )
+        f"{owner.name}. If it is one student with a new name, download both files again and "
+        "collect them together."
+    ]
 
 
 def _perhaps_a_team(student: str, sender: Person) -> str:
     return (
-        f"{student}: Canvas names this work {sender.name!r}. If it is a team's, the other members "
-        "get no grade from here."
+        f"{student}: Canvas names this work {sender.name!r}. If it is a team's, list the members "
+        "with `autograder teams`, or the others get no grade."
     )
 
 
@@ -125,6 +122,7 @@ class Directory:
             ids |= {"canvas": row.lms_user_id, "email": row.email}
             known = {kind: value for kind, value in ids.items() if value}
             self.people[student] = Person(row.first_name or "", row.last_name or "", known)
+        self._in_teams = MEMBERSHIPS.read(book).keys()
         self.problems: list[str] = []
         self.added: list[str] = []
         self._by_id: dict[tuple[str, str], str] = {}
@@ -161,12 +159,14 @@ class Directory:
                 if person and person.spellings():
                     disputed = not self._can_be(student, person, listing.alias if listing else "")
                     if disputed and kind == "canvas" and not known.spellings() & names:
-                        self.problems.append(_perhaps_a_team(student, known))
+                        self._ask_for_team(student, known)
                         continue
                 else:
                     disputed = is_group and student not in self.listings
                 if disputed:
-                    self._withdraw(student, kind, person)
+                    sender = Person(known.first_name, known.last_name, dict(known.ids))
+                    self._withdraw(student, kind)
+                    self.problems += [] if is_group or not person else _kept_apart(sender, person)
                     withdrawn.append(student)
         return withdrawn
 
@@ -184,13 +184,13 @@ class Directory:
             known = self.people[holder] if holder else Person("", "")
             contradicted = holder is not None and not self._can_be(holder, sender)
             if holder and "canvas" in sender.ids and contradicted and not self._namesakes(sender):
-                self.problems.append(_perhaps_a_team(holder, sender))
+                self._ask_for_team(holder, sender)
                 contradicted = False
             is_team = only_teams or bool(self._holders(team))
             is_team |= "moodle" in sender.ids and squeezed(sender.name) in groups
             vouched = holder in self.listings and known.spellings() and not contradicted
             if contradicted or (is_team and not vouched):
-                self.problems.append(_kept_apart(sender, known))
+                self.problems += [] if is_team else _kept_apart(sender, known)
                 sender = team
             vetted.append(sender)
         return vetted
@@ -201,9 +201,10 @@ class Directory:
         return [s for s in numbered if not self.is_participant(s)] if self.listings else []
 
     def note_listing(self, student: str, listing: Listing) -> None:
-        """An older worksheet does not undo a newer one."""
+        """An older worksheet does not undo a newer one. Two groups' times tell nothing of that."""
         old = self.listings.get(student)
-        if not (old and old.changed and listing.changed and listing.changed < old.changed):
+        is_older = old and old.changed and listing.changed and listing.changed < old.changed
+        if not (old and is_older and old.group == listing.group):
             self.listings[student] = listing
 
     def require_same_assignment(self, people: list[Person], source: str) -> None:
@@ -293,9 +294,12 @@ class Directory:
         names = (known.name, listing.name if listing else "")
         return any(is_same_name(name, person.name) for name in names)
 
-    def _withdraw(self, student: str, kind: str, owner: Person | None) -> None:
+    def _ask_for_team(self, student: str, sender: Person) -> None:
+        if student not in self._in_teams:
+            self.problems.append(_perhaps_a_team(student, sender))
+
+    def _withdraw(self, student: str, kind: str) -> None:
         known = self.people[student]
-        self.problems.append(_kept_apart(known, owner or Person("", "")))
         team = known.as_team()
         self._by_id.pop(_key(kind, known.ids.pop(kind)), None)
         self.listings.pop(student, None)

@@ -56,16 +56,32 @@ class Sheet:
         return f"{self.name}, line {row.line}"
 
 
-def read_sheet(path: Path) -> Sheet:
+@dataclass
+class Header:
+    """What tells the header row of a sheet that is no roster."""
+
+    columns: tuple[tuple[str, ...], ...]
+    """For each column that it needs, the titles that it may have."""
+    advice: str
+
+    def kind(self, row: Row, _: list[Row]) -> Kind | None:
+        present = set(map(squeezed, row.cells))
+        fits = all(present.intersection(map(squeezed, titles)) for titles in self.columns)
+        return "plain" if fits else None
+
+
+def read_sheet(path: Path, wanted: Header | None = None) -> Sheet:
     csv.field_size_limit(MAX_BYTES)  # Moodle puts a whole online text into one cell.
     lines = _read_lines(path)
     for delimiter in ",;\t":
         top = list(islice(_rows(path, lines, delimiter, strict=False), _HEADER_WITHIN))
         for number, header in enumerate(top):
             header.cells = _stripped(header.cells)
-            if kind := _kind(header, top[number + 1 :]):
+            if kind := (wanted.kind if wanted else _kind)(header, top[number + 1 :]):
                 rows = islice(_rows(path, lines, delimiter, strict=True), number + 1, None)
                 return _tidy(path.name, kind, header, list(rows))
+    if wanted:
+        raise CourseError(f"{path.name} has no header row that fits. {wanted.advice}")
     raise CourseError(
         f"{path.name} has no header row that names the students. Use a Canvas gradebook (Student, "
         "ID, Section), a Moodle grading worksheet (Identifier), or a list with a student_id or "

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.course.final_grade import FinalGrade
+from autograder.course.final_grade import FinalGrade, by_student
 from autograder.files import write_table
 from autograder.gradebook.book import open_book
 from autograder.gradebook.students import LOGINS
@@ -12,7 +12,7 @@ from autograder.text import as_text
 Row = dict[str, object]
 COLUMNS = ["assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"]
 COLUMNS += ["raw_score", "late_submission_penalty", "score", "max_score", "status"]
-COLUMNS += ["days_late", "login", "lms_user_id", "notices"]
+COLUMNS += ["days_late", "login", "lms_user_id", "notices", "team"]
 
 
 def grade_rows(
@@ -41,8 +41,9 @@ def grade_rows(
             "login": logins.get(grade.student),
             "lms_user_id": grade.lms_user_id,
             "notices": " ".join(grade.notices),
+            "team": grade.team,
         }
-        for grade in everyone
+        for grade in by_student(everyone)
     ]
 
 

@@ -90,9 +90,9 @@ def _find_or_add(assignment: Assignment, book: Book, student: str, new: bool) ->
 def set_hand_in_time(assignment: Assignment, student: str, when: str) -> GradeChange:
     with changing_grades(assignment) as (book, change):
         change.student = find_student(assignment, book, student)
-        folder = assignment.submitted(change.student)
-        if folder.is_symlink() or not folder.is_dir():
+        if not (sender := change.sender_for(assignment, change.student)):
             raise CourseError(f"{change.student} has no work in submitted/.")
+        folder = assignment.submitted(sender)
         receipt = read_receipt(folder)
         receipt.time = times.read_moment(when, change.deadline.zone)
         write_receipt(folder, receipt)
@@ -102,7 +102,7 @@ def set_hand_in_time(assignment: Assignment, student: str, when: str) -> GradeCh
 def mark_on_time_work(assignment: Assignment, student: str, given: list[str]) -> GradeChange:
     """`given` holds marks such as "written-xor=1.5"."""
     with changing_grades(assignment) as (book, change):
-        change.student = find_student(assignment, book, student)
+        change.student = change.submitter_for(find_student(assignment, book, student))
         grade, replaced = (
             change.before[change.student],
             REPLACED_WORK.read(book).get(change.student),

@@ -60,6 +60,11 @@ class Deadline:
     def due_for(self, student: str) -> datetime | None:
         return self.due and self.due + self.extensions.get(student, timedelta())
 
+    def share_extension(self, team: list[str]) -> None:
+        """The longest of the members' extensions counts for all of them."""
+        if spans := [self.extensions[student] for student in team if student in self.extensions]:
+            self.extensions |= dict.fromkeys(team, max(spans))
+
     def penalty(self, score: float, days_late: int) -> float:
         return round(max(0.0, score) * min(1.0, days_late * self.policy.percent_per_day / 100), 6)
 
@@ -85,11 +90,23 @@ class Deadline:
             return times.as_stored(receipt.listed, self.zone)
         return None
 
-    def on_time_work(self, assignment: Assignment, student: str, latest: Arrival) -> Path | None:
-        """The last work that was on time, if late work replaced it. Doubt favours the student."""
+    def on_time_work(
+        self, assignment: Assignment, student: str, latest: Arrival, teammates: list[str]
+    ) -> Path | None:
+        """The last work that was on time, if late work replaced it. Doubt favours the student.
+
+        `teammates` handed in before the student did.
+        """
         if latest.late is False:
             return None
-        for folder in reversed(replaced_folders(assignment, student)):
+        earlier = []
+        for other in teammates:
+            earlier += [*replaced_folders(assignment, other), assignment.submitted(other)]
+        earlier += replaced_folders(assignment, student)
+        times = [self.arrival(student, folder, read_receipt(folder)).time for folder in earlier]
+        if teammates and all(times):
+            earlier = [folder for _, folder in sorted(zip(times, earlier, strict=True))]
+        for folder in reversed(earlier):
             late = self.arrival(student, folder, read_receipt(folder)).late
             if late is False or (late is None and latest.late):
                 return folder

@@ -12,13 +12,17 @@ from autograder.results import Status
 
 
 def apply_deadline(
-    grade: FinalGrade, assignment: Assignment, deadline: Deadline, receipt: Receipt
+    grade: FinalGrade,
+    assignment: Assignment,
+    deadline: Deadline,
+    receipt: Receipt,
+    earlier_teammates: list[str],
 ) -> None:
     student, folder = grade.student, assignment.submitted(grade.student)
     arrival = deadline.arrival(student, folder, receipt, grade.timestamp)
     grade.timestamp, grade.days_late = arrival.time, arrival.days_late
     grade.penalty = deadline.penalty(grade.raw_score, arrival.days_late)
-    grade.on_time_work = deadline.on_time_work(assignment, student, arrival)
+    grade.on_time_work = deadline.on_time_work(assignment, student, arrival, earlier_teammates)
     if grade.status is Status.MISSING:
         return
     if arrival.is_backdated:

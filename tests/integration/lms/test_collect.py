@@ -241,25 +241,15 @@ def worksheet(*rows, columns="Full name"):
     return f"Identifier,{columns},Last modified (submission)\n{''.join(lines)}"
 
 
-@pytest.mark.parametrize(
-    "roster",
-    [
-        worksheet("7,Student 007", "9,Student 009"),
-        worksheet("7,Student 007,Team B", "9,Student 009,Team A", columns="Full name,Group"),
-        worksheet("7,Team B", "9,Team A", columns="Group"),
-    ],
-    ids=["names", "names-and-groups", "blind"],
-)
 @pytest.mark.parametrize("default", [{}, {"Default group_assignsubmission_file/a_7_1_n.py": "d"}])
-def test_a_teams_work_goes_to_no_student(bring_both, neurons, roster, default):
+def test_a_teams_work_goes_to_nobody_while_its_members_are_unknown(bring_both, neurons, default):
     entries = {moodle_name(7, "Team A"): "a", moodle_name(8, "Team B"): "b"} | default
     for _ in range(2):
-        assert "'Team A' is" in bring_both(entries, roster)
+        assert "'Team A' is" in bring_both(entries, worksheet("7,Student 007", "9,Student 009"))
         everyone = grades_of(neurons)
         assert sorted(work(neurons)) == ["default-group"] * len(default) + ["team-a-7", "team-b-8"]
         assert (everyone["team-a-7"].first_name, len(everyone)) == ("Team", 4 + len(default))
         assert read_receipt(neurons.submitted("team-a-7")).return_prefix == ""
-        assert len(uncollected(neurons)) == (2 if "Group" in roster else 0)
 
 
 @pytest.mark.parametrize(

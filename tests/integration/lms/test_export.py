@@ -59,8 +59,8 @@ def test_canvas_round_trip(run, course, tmp_path):
     run("feedback", "neurons")
     packed = pages(course / "outbox/neurons-feedback-canvas.zip")
     assert len(packed) == 2
-    assert "40 / 40" in packed["001student_101_71_neurons-feedback.html"]
-    assert "39.5 / 40" in packed["002student_LATE_102_72_neurons-feedback.html"]
+    assert "40 / 40" in packed["001student_101_71_neurons-feedback.ipynb"]
+    assert "39.5 / 40" in packed["002student_LATE_102_72_neurons-feedback.ipynb"]
 
 
 @pytest.mark.slow
@@ -199,7 +199,7 @@ def test_a_teams_grade_reaches_no_participant(course, tmp_path):
     blind = write_text(
         tmp_path / "blind.csv", "Identifier,Group,Grade\nParticipant 501,Team A,\nParticipant 503,,"
     )
-    for template, cause in ((None, "a team's"), (worksheet, "for a team"), (blind, "is a team")):
+    for template, cause in ((None, "a team's"), (worksheet, "for a team"), (blind, "--roster")):
         with pytest.raises(CourseError, match=cause):
             grade_file(neurons, "moodle", template, Choices(unfinished=True))
     collect(neurons, None, worksheet)

@@ -62,9 +62,13 @@ def feedback(
         say(f"Wrote {path}, to upload")
     if release:
         from autograder.course.exchange import run_exchange
+        from autograder.course.return_address import returned_by_exchange
 
         run_exchange(found, "ReleaseFeedback")
-        say("Students can now run `nbgrader fetch_feedback`.")
+        if returned := returned_by_exchange(found):
+            say(f"{len(returned)} student(s) can now run `nbgrader fetch_feedback`.")
+        else:
+            say("None of the work came through the exchange, so it returns no page.", err=True)
 
 
 def export(

@@ -9,6 +9,11 @@ from autograder.course.submissions import replaced_folders
 from autograder.intake.upload import SECRET, read_upload
 from autograder.layout import Assignment
 
+NOTHING_RETURNED = (
+    "No page was sent. Generate the feedback first. The exchange returns it only for work that "
+    "came through it; for an LMS, `autograder feedback` writes a zip to upload."
+)
+
 
 class Address(NamedTuple):
     system: str | None
@@ -36,6 +41,15 @@ def return_addresses(assignment: Assignment) -> dict[str, Address]:
         for student, (address, owner) in latest.items()
     }
     return defaultdict(lambda: Address(None, ""), known)
+
+
+def returned_by_exchange(assignment: Assignment) -> list[str]:
+    """Those who have a page, and can fetch it once it is released."""
+    return [
+        student
+        for student, (system, key, is_own) in return_addresses(assignment).items()
+        if key and is_own and not system and assignment.feedback_page(student).is_file()
+    ]
 
 
 def _read(folder: Path) -> tuple[Address, str]:

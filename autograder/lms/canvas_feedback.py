@@ -28,7 +28,7 @@ def _as_notebook(page: str) -> bytes:
     """The body alone is the output of a cell: the page's styles would restyle Jupyter itself."""
     body = re.sub(r"(?s)\A.*?<body[^>]*>|</body>\s*</html>\s*\Z", "", page)
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "execution_count": None,
         "metadata": {},

@@ -54,7 +54,7 @@ def _out_of_reach(
     everyone: list[FinalGrade], pages: dict[str, Path], addresses: dict[str, Address]
 ) -> list[str]:
     """Members of teams to whom neither the exchange nor a zip may bring the page."""
-    members = defaultdict(list)
+    members: dict[str | None, list[str]] = defaultdict(list)
     for grade in (grade for grade in everyone if grade.student in pages):
         without = [m.student for m in grade.members if not addresses[m.student].key]
         members[addresses[grade.student].system] += without

@@ -14,6 +14,7 @@ from autograder.reports import statistics
 from autograder.reports.html import render
 from autograder.reports.needs_attention import concerns
 from autograder.reports.page_files import has_current_page
+from autograder.similarity.class_work import compare_class
 
 
 def write_report(assignment: Assignment) -> tuple[Path, int]:
@@ -37,6 +38,7 @@ def write_report(assignment: Assignment) -> tuple[Path, int]:
         exercises=exercises,
         weakest=statistics.weakest_line(exercises),
         concerns=concerns(everyone),
+        comparison=compare_class(assignment, everyone),
         exercises_of=statistics.exercises_of,
     )
     write_atomically(path, page)

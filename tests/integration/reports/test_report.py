@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.course.grade_class import grade_class
 from autograder.course.submissions import replace_submission
 from autograder.files import write_tree
 from autograder.gradebook.book import open_book
 from autograder.gradebook.register_cells import open_gradebook
 from autograder.gradebook.write_scores import GradedWork, Recorder
 from autograder.layout import Course
+from autograder.reports.class_report import write_report
 from autograder.reports.feedback_page import write_feedback
 from autograder.reports.statistics import Distribution
 from autograder.workers.start import Options
@@ -123,7 +125,7 @@ def test_unnamed_failures_are_grouped_by_behaviour(graded, look):
 
 def test_scores_and_pass_rates_leave_out_work_that_has_none(graded, look):
     page = look(graded)
-    (caption,) = page.locator("figcaption").all_inner_texts()
+    (caption,) = page.locator("#scores figcaption").all_inner_texts()
     assert caption == "Code, out of 30\n9 students · median 27.5 · mean 24.03"
     bands = page.locator(".histogram b").all_text_contents()
     assert bands == ["1", "", "", "", "", "", "", "3", "", "4", "1"]
@@ -161,10 +163,66 @@ def test_the_table_is_searched_by_name_status_and_mistake(graded, look):
         "not-graded": ["resubmitted"],
         "sgd tie-negative": ["tie-2"],
         "(.*": [],
+        "readable": [],
     }.items():
         page.fill("#search", words)
         assert column(page, 1) == students
     assert page.inner_text("#count") == "No student matches."
+
+
+@pytest.mark.slow
+def test_search_knows_exercises_statuses_and_letters(course, run, look):
+    mixed = {
+        "perceptron": notebooks.edited("perceptron", ">= 0, 1", "> 0, 1"),
+        "sgd": notebooks.edited("sgd", "self.b_ += bias_step", "pass"),
+    }
+    run.submit("mixed", notebooks.answered(**mixed))
+    neurons = Course(course).assignment("neurons")
+    grade_class(neurons, Options(1), only={"mixed"})
+    with open_gradebook(Course(course)) as book:
+        book.update_or_create_student("tie-1", first_name="Łukasz", last_name="Slater-Synthetic")
+        book.update_or_create_student("tie-2", first_name="Latest", last_name="合成学生")
+    write_report(neurons)
+    page = look(course)
+    for words, students in {
+        "sgd tie-negative": ["tie-2"],
+        "perceptron mixed tie-negative": ["mixed"],
+        "late": [],
+        "lukasz": ["tie-1"],
+        "学生": ["tie-2"],
+    }.items():
+        page.fill("#search", words)
+        assert [name.split()[-1] for name in column(page, 1)] == students
+
+
+def test_back_restores_the_search_and_the_order(graded, look):
+    page = look(graded)
+    page.fill("#search", "tie-negative")
+    page.get_by_role("button", name="Total").click()
+    page.locator("#roll a").first.click()
+    page.go_back()
+    assert page.input_value("#search") == "tie-negative"
+    assert column(page, 1) == ["tie-2", "renamed", "tie-1"]
+
+
+def test_it_fits_a_phone_and_has_a_dark_theme(graded, look):
+    page = look(graded)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.locator("#similar summary").first.click()
+    assert page.evaluate("document.querySelector('#roll').scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 31)"
+
+
+def test_similar_work_is_shown_side_by_side(graded, look):
+    item = look(graded).locator("#similar .item", has_text="no-bias")
+    assert "Close to the reference in perceptron, adaline, sgd" in item.inner_text()
+    left, right = item.locator(".sides").first.locator("figure").all()
+    assert right.locator("figcaption").text_content() == "The reference"
+    assert "bias_step\n" in right.text_content() and "pass\n" in left.text_content()
+    marked = [text.strip() for text in right.locator("mark").all_text_contents()]
+    assert "updates += 1" in marked and "self.eta = eta" not in marked
 
 
 def test_links_survive_a_move_and_none_is_dead(course, run, look):

@@ -1,0 +1,1 @@
+"""Finds work that is worth comparing. It reads code, and runs none."""

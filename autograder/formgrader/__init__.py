@@ -1,0 +1,1 @@
+"""Makes the formgrader's tables and buttons agree with the kit."""

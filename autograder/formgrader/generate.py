@@ -16,7 +16,7 @@ class BuildingExporter(NotebookExporter):
 
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
-        self._converter: Any = self.parent
+        self._converter = traits["parent"]
         self._usual_loop = self._converter.convert_notebooks
         if not self._converter.no_database:  # That is how `build` itself runs the converter.
             self._converter.convert_notebooks = self._build

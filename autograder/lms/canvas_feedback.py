@@ -27,6 +27,7 @@ def as_uploaded(page: bytes, submitted: Path) -> tuple[str, bytes]:
 def _as_notebook(page: str) -> bytes:
     """The body alone is the output of a cell: the page's styles would restyle Jupyter itself."""
     body = re.sub(r"(?s)\A.*?<body[^>]*>|</body>\s*</html>\s*\Z", "", page)
+    body = body.replace("</span><strong>", "</span> <strong>")  # The styles kept them apart.
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
     cell: dict[str, object] = {
         "cell_type": "code",

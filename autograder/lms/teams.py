@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from autograder.course.arrival import read_receipt
@@ -41,6 +41,8 @@ def set_teams(
         notices = directory.problems + link_teams(assignment, book, directory)
     if directory.added:
         notices.append(f"New to the gradebook, so check the spelling: {named(directory.added)}.")
+    if lone := [team for team, size in Counter(listed.values()).items() if size == 1]:
+        notices.append(f"These teams have one member, so check the spelling: {named(lone)}.")
     return change, notices
 
 
@@ -53,7 +55,8 @@ def _enrol(rows: list[StudentRow], directory: Directory) -> dict[str, str]:
         row.student = student
     spellings, listed = dict[str, str](), dict[str, str]()
     for row in rows:
-        team = spellings.setdefault(row.value.casefold(), row.value)
+        name = unicodedata.normalize("NFC", "".join(filter(str.isprintable, row.value)))
+        team = spellings.setdefault(name.casefold(), name)
         if listed.setdefault(row.student or "", team) != team:
             earlier = listed[row.student or ""]
             raise CourseError(f"{row.place}: {row.student} is in both {earlier} and {team}.")

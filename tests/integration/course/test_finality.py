@@ -17,6 +17,7 @@ from autograder.course.settle import Answer, settle
 from autograder.errors import CourseError
 from autograder.files import read_tree
 from autograder.intake import size_limits
+from autograder.lms.canvas_feedback import as_uploaded
 from autograder.lms.collect import collect
 from autograder.lms.outbox import pack_feedback
 from autograder.reports.class_report import write_report
@@ -295,9 +296,10 @@ def test_a_copied_folder_sends_no_page_to_the_wrong_student(course, tmp_path, re
     assert {warning.split()[3] for warning in warnings} == refused
     secrets = [(pages[name].parent / "submission_secret.txt").read_text() for name in ("a", "z-a")]
     assert [secret == f"a {EARLY}" for secret in secrets] == ["a" not in refused, False]
-    sent = [zipfile.ZipFile(path) for path in pack_feedback(quiz.find(course), pages)[0]]
+    sent = [zipfile.ZipFile(path) for path in pack_feedback(quiz.find(course), [], pages)[0]]
+    _, page = as_uploaded(pages["c-3"].read_bytes(), quiz.find(course).submitted("c-3"))
     assert [each.read(name) for each in sent for name in each.namelist()] == (
-        [] if "c-3" in refused else [pages["c-3"].read_bytes()]
+        [] if "c-3" in refused else [page]
     )
 
 

@@ -115,7 +115,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         course, name = Course(Path(self.coursedir.root).resolve()), self.coursedir.assignment_id
         outdated = []
         for assignment in (Assignment(course, name),) if name in course.assignment_names() else ():
-            for grade in read_grades(assignment):
+            for grade in (g for each in read_grades(assignment) for g in each.for_each_page()):
                 chosen = _is_chosen(self.coursedir, grade.student)
                 if chosen and not has_current_page(assignment, grade):
                     outdated += [grade.student] if remove_pages(assignment, grade.student) else []

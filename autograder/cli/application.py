@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import author, deadlines, doctor, grade, mark, results, submissions
+from autograder.cli import (
+    author,
+    deadlines,
+    doctor,
+    grade,
+    mark,
+    results,
+    similar,
+    submissions,
+    teams,
+)
 from autograder.errors import CourseError
 from autograder.gradebook.database_errors import plain_database_errors
 
@@ -15,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (author, submissions, grade, mark, results, deadlines, doctor):
+for group in (author, submissions, teams, grade, mark, results, similar, deadlines, doctor):
     for name, command in group.COMMANDS.items():
         app.command(name)(command)
 

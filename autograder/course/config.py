@@ -1,10 +1,12 @@
 """What a course's `nbgrader_config.py` calls."""
 
 import os
+import sys
 import sysconfig
 from pathlib import Path
 
 from traitlets.config import Config
+from traitlets.utils.importstring import import_item
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -29,6 +31,9 @@ def route_through_kit(c: Config, config_file: str, has_own_exchange: bool = Fals
             "release_feedback", "autograder.nbgrader_hooks.ReleaseFeedback"
         )
     c.ExportApp.setdefault("plugin_class", "autograder.nbgrader_hooks.ExportPlugin")
+    c.GenerateAssignment.exporter_class = "autograder.formgrader.generate.BuildingExporter"
+    if "nbgrader.server_extensions.formgrader.base" in sys.modules:  # In a Jupyter server.
+        import_item("autograder.formgrader.api.install")()
     # nbgrader runs `alembic` to create a gradebook, also from an environment that is not active.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):

@@ -16,6 +16,7 @@ from autograder.course.finality import grades_in, upload_digests
 from autograder.course.late.on_time_work import on_time_result
 from autograder.course.late.penalty import write_lateness
 from autograder.course.late.times import parse_timestamp
+from autograder.course.teams.passed_over import drop_passed_over
 from autograder.errors import CourseError, NoWorkers
 from autograder.files import Files, write_atomically
 from autograder.gradebook.book import Book, Stored, open_book
@@ -68,6 +69,7 @@ def grade_class(
         late = [grade for grade in everyone if grade.student in chosen and grade.on_time_work]
         if on_time := _grade_on_time_work(assignment, book, late, basis, options, force):
             everyone = grades_in(book, assignment, uploads)
+        drop_passed_over(book, assignment, everyone)
         write_lateness(book, assignment, everyone)
         worth = sum(n for name, n in book.points().items() if is_check(name))
     ran = {*run.redone, *on_time}

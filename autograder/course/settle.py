@@ -34,7 +34,8 @@ class Answer:
 def settle(assignment: Assignment, student: str | None, answer: Answer) -> GradeChange:
     """For one student, or for all."""
     with changing_grades(assignment) as (book, change):
-        change.student = find_student(assignment, book, student) if student else ""
+        if student:
+            change.student = change.submitter_for(find_student(assignment, book, student))
         chosen = [g for g in change.before.values() if change.student in ("", g.student)]
         apply_answer(assignment, book, chosen, answer)
     return change

@@ -40,22 +40,25 @@ def write_feedback(
         chosen = [g for g in read_grades(assignment) if only is None or g.student in only]
         withheld = defaultdict(list)
         for grade in (grade for grade in chosen if not gets_page(grade)):
-            remove_pages(assignment, grade.student)
+            for each in grade.for_each_page():
+                remove_pages(assignment, each.student)
             for doubt in (doubt for doubt in grade.doubts if doubt.is_notice):
                 withheld[str(doubt)].append(grade.student)
         warnings += [f"No page for {named(group)}: {why}" for why, group in withheld.items()]
         ready, addresses = list(filter(gets_page, chosen)), return_addresses(assignment)
         if not ready and not warnings:
             raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
-        for grade, result in _explained(assignment, ready, options, warnings):
+        for done, (grade, result) in enumerate(_explained(assignment, ready, options, warnings), 1):
             student, address = grade.student, addresses[grade.student]
-            pages[student] = save_page(assignment, grade, _page(assignment, grade, result), address)
+            page = _page(assignment, grade, result)
+            for each in grade.for_each_page():
+                pages[each.student] = save_page(assignment, each, page, addresses[each.student])
             if not address.is_own:
                 warnings.append(
                     f"The page of {student} is not handed back, because their folder may be a copy "
                     "of another student's, who would get it. Send it yourself."
                 )
-            progress(len(pages), len(ready))
+            progress(done, len(ready))
     return pages, warnings
 
 

@@ -39,6 +39,8 @@ def _percent(share: float) -> str:
 
 
 def _full_name(grade: FinalGrade) -> str:
+    if grade.members:
+        return f"{grade.team} ({', '.join(map(_full_name, grade.members))})"
     return " ".join(filter(None, (grade.first_name, grade.last_name))) or grade.student
 
 

@@ -1,10 +1,5 @@
 """The formgrader, on a real Jupyter server in a real browser."""
 
-import json
-import subprocess
-import time
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
@@ -12,27 +7,16 @@ from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
 
 from support import notebooks
-from support.commands import SCRIPTS
+from support.jupyter import jupyter_server
 
 ANSWER = "x < y <script>window.hacked = 1</script> $<img src=x onerror='window.hacked = 1'>$"
 FORMULA = "\n\n| a |\n|---|\n| $\\frac{1}{2}$ |"
 
 
 @pytest.fixture
-def formgrader(run, course, tmp_path):
-    runtime = tmp_path / "runtime"
-    command = [SCRIPTS / "jupyter-server", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    environment = run.environment | {"JUPYTER_RUNTIME_DIR": str(runtime)}
-    with subprocess.Popen(
-        command, cwd=course, env=environment, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            while not (found := [p for p in runtime.glob("jpserver-*.json") if p.stat().st_size]):
-                assert server.poll() is None
-                time.sleep(0.1)
-            yield json.loads(Path(found[0]).read_text())
-        finally:
-            server.terminate()
+def formgrader(course, tmp_path):
+    with jupyter_server(course, tmp_path) as server:
+        yield server
 
 
 @pytest.mark.slow

@@ -12,8 +12,6 @@ from autograder.files import Files
 _KIT = "perceptron-autograder"
 # A confined worker needs no gradebook, audit, Jupyter kernel or web server.
 _LEFT_OUT = {"nbgrader", "cosmic-ray", "jupyter-client", "tornado"}
-# The kit gets it through scikit-learn, and its version can change a number.
-_INDIRECT = ["scipy"]
 
 Libraries = dict[str, metadata.Distribution]
 """By their normalised names."""
@@ -22,7 +20,7 @@ Libraries = dict[str, metadata.Distribution]
 def libraries(course_files: Files, extra: list[str]) -> Libraries:
     """Those of the kit, those that the files import, and `extra`. The kit travels as files."""
     own = _always_needed(metadata.distribution(_KIT))
-    needed = {*own, *_INDIRECT, *map(_name, _imported(course_files))} - _LEFT_OUT
+    needed = {*own, *map(_name, _imported(course_files))} - _LEFT_OUT
     found = map(_installed, [*needed, *extra])
     return {name: library for library in found if (name := _name(library.name)) != _KIT}
 

@@ -92,7 +92,14 @@ class CourseAPI(NbGraderAPI):
 
     def get_notebook_submissions(self, assignment_id: str, notebook_id: str) -> list[Json]:
         rows = super().get_notebook_submissions(assignment_id, notebook_id)
-        return self._corrected(assignment_id, rows, [])
+        corrected = self._corrected(assignment_id, [dict(row) for row in rows], [])
+        if self._is_one_notebook(assignment_id):
+            return corrected
+        own = {row["student"]: row["score"] for row in rows}  # A grade is of all the notebooks.
+        return [row | {"score": own[row["student"]]} for row in corrected]
+
+    def _is_one_notebook(self, name: str) -> bool:
+        return name in self._names and len(Assignment(self._course, name).notebook_names) == 1
 
     def _corrected(self, name: str, rows: list[Json], otherwise: list[Json]) -> list[Json]:
         """With the score that is exported, and without hand-ins that do not count for a team."""
@@ -136,11 +143,12 @@ class CourseAPI(NbGraderAPI):
 
     def get_notebooks(self, assignment_id: str) -> list[Json]:
         notebooks = super().get_notebooks(assignment_id)
-        return [notebook | self._averages(assignment_id, notebook) for notebook in notebooks]
+        averages = self._averages(assignment_id) if self._is_one_notebook(assignment_id) else {}
+        return [notebook | averages for notebook in notebooks]
 
-    def _averages(self, name: str, notebook: Json | None = None) -> Json:
+    def _averages(self, name: str) -> Json:
         """Work without a score is left out: it is not a zero."""
-        if (grades := self._grades(name)) is None or (notebook and notebook["name"] != name):
+        if (grades := self._grades(name)) is None:
             return {}
         scored = {student: grade for student, grade in grades.items() if grade.has_score}
         rows = []

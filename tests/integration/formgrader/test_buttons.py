@@ -1,16 +1,18 @@
 """The formgrader's buttons and tables in a fresh course, and the report in JupyterLab."""
 
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from autograder.authoring.adopt_course import adopt_course
 from autograder.course.late.commands import set_deadline, set_hand_in_time
 from autograder.files import write_tree
 from autograder.lms.teams import set_teams
 from autograder.reports.class_report import write_report
 
-from support import quiz
+from support import ordinary, quiz
 from support.exchange import into_exchange
 from support.jupyter import jupyter_server
 from support.lms import write_text
@@ -107,3 +109,32 @@ def test_an_assignment_from_generate_to_the_report(assignment, visit, tmp_path):
     quiz.set_test_points(root, 7)
     refusal = press(visit(assignments), "generate-feedback")
     assert "No page was written" in refusal and "Success" not in refusal
+
+
+class TestAnAdoptedCourse:
+    @pytest.fixture
+    def assignment(self, tmp_path):
+        root, exchange = tmp_path / "course", tmp_path / "exchange"
+        exchange.mkdir()
+        ordinary.stock_course(root, f"c.Exchange.root = {str(exchange)!r}\n")
+        for name, points in (("one", 1), ("two", 2)):
+            cells = ordinary.answer("q", "x = 7"), ordinary.check("t", points, "assert x == 7")
+            ordinary.write(root / f"source/lab/{name}.ipynb", ordinary.notebook(*cells))
+        return adopt_course(root).assignment("lab")
+
+    def test_the_buttons_grade_confined(self, assignment, visit, tmp_path):
+        assignments, target = "formgrader/manage_assignments", tmp_path / "written"
+        assert "Success" in press(visit(assignments), "assign")
+        assert "Success" in press(visit(assignments), "release")
+        sent = tmp_path / "exchange/course/inbound/synthetic+lab+2030-01-02 00:00:00.000000 UTC+x"
+        for name in ("one", "two"):
+            handout = json.loads((assignment.release / f"{name}.ipynb").read_bytes())
+            work = ordinary.answered(handout, q=f"x = 7\nopen({str(target)!r}, 'w')")
+            ordinary.write(sent / f"{name}.ipynb", work)
+        assert "Success" in press(visit(assignments), "collect")
+        assert "Success" in press(visit("formgrader/manage_submissions/lab"), "autograde", "synth")
+        assert not target.exists()
+        for page, score in (("manage_submissions/lab", "3 / 3"), ("gradebook/lab/two", "2 / 2")):
+            scores = visit(f"formgrader/{page}").locator("td.score")
+            expect(scores).to_have_text(score, timeout=WAIT)
+        assert "Success" in press(visit(assignments), "generate-feedback")

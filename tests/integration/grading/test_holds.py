@@ -131,3 +131,10 @@ def test_not_attempted_means_that_nothing_was_written(grader):
     graded = grader.cell("perceptron", begun)
     assert (graded.mistakes, graded.faults[0].message) == ([], "This part is not written yet.")
     assert grader.cell("perceptron", f"{stub()}\nprint('later')").mistakes == ["not-attempted"]
+
+
+@pytest.mark.slow
+def test_an_answer_may_use_an_estimator_that_limits_its_threads(grader):
+    two = "from sklearn.cluster import KMeans\nTWO = len(set(KMeans(2).fit_predict([[0], [9]])))\n"
+    source = two + edited("perceptron", EPOCHS, "range(self.n_epochs + TWO - 2)")
+    assert grader.cell("perceptron", source).score == 10

@@ -79,6 +79,7 @@ def selfcheck(monkeypatch):
         del sys.modules[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("exercise", "name"), CLASSES.items())
 def test_a_parrot_scores_at_most_a_fifth(grader, selfcheck, exercise, name):
     table = recorded_answers(selfcheck, exercise, name)

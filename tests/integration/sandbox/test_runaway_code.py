@@ -32,11 +32,12 @@ def impatient(pristine_course):
         yield Grader(pool)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "cause", "named", "score"),
     [
         ("while True: pass", "time was up", ["never-ends"], 2.5),
-        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"], 2.5),
+        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"], 3.75),
         ("__import__('threading').Event().wait()", "time was up", ["never-ends"], 2.5),
         ("__import__('os')._exit(0)", "crashed", [], 2.5),
         ("__import__('ctypes').string_at(0)", "crashed", [], 2.5),

@@ -89,10 +89,9 @@ def accuracy(tuning: bool = False, real: Path | None = None):
     if tuning:
         measure_bundled(title, "neurons", ("set_a", "set_b"), ("set_e",))
     else:
-        measure_bundled(title, "neurons", ("set_c", "set_d"), ("set_f",))
+        measure_bundled(title, "neurons", ("set_c", "set_d"), ("set_f", "set_g", "set_h"))
         for name in ("limits", "practice"):
-            measure_bundled(title, name, (), ("set_e", "set_f"))
-        measure_bundled("both parts", "neurons", corpus.SETS, ("set_e", "set_f"))
+            measure_bundled(title, name, (), ("set_e", "set_f", "set_g", "set_h"))
     for question in ("question_1", "question_2") if real else ():
         programs = real_programs(real, question)[0 if tuning else 1 :: 2]
         measure(f"{question}, {title}", programs, WorkReader({}))

@@ -17,8 +17,8 @@ from autograder.authoring.init_course import create_course
 from autograder.files import write_tree
 from autograder.intake.handout import Handout
 from autograder.layout import Course
-from autograder.similarity.class_work import read_reference, reader_for
 from autograder.similarity.matches import find_matches
+from autograder.similarity.submissions import SuiteSubmissions
 from autograder.similarity.work import Work, WorkReader
 
 from benchmarks.timing import timed
@@ -66,12 +66,10 @@ def measure(title, answers, reader, reference=None, solutions=None):
 
 def measure_bundled(title, name, corpus_sets, slip_sets):
     assignment = Course(ROOT).assignment(name)
-    handout = Handout(assignment)
-    reader = reader_for(assignment, handout)
+    handout, submissions = Handout(assignment), SuiteSubmissions(assignment)
     solutions = {exercise: assignment.solution_text(exercise) for exercise in handout.stubs}
-    reference = read_reference(assignment, handout, reader)
     answers = right_answers(name, corpus_sets, slip_sets)
-    measure(f"{name}, {title}", answers, reader, reference, solutions)
+    measure(f"{name}, {title}", answers, submissions.reader, submissions.reference, solutions)
 
 
 def real_programs(archive, question):

@@ -61,9 +61,9 @@ def apply_answer(
     with book.engine.begin() as connection:
         book.update(connection, "grade", changes)
         WITHDRAWN.write(book, connection, withdrawn)
-    for grade, doubt in questions:
+    for _, doubt in questions:
         if doubt.question is Question.UNCOLLECTED_WORK:
-            forget_uncollected(assignment, grade.student)
+            forget_uncollected(assignment, doubt.subject)
         elif doubt.question is Question.EARLY_TIMESTAMP:
             _fix_time(Path(doubt.subject), answer.by_arrival)
 

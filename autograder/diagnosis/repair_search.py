@@ -36,6 +36,7 @@ class RepairSearch:
                 text
                 for finding in self._findings
                 if finding.case.line.stage == stage
+                if not finding.is_endless  # Any loop may be the endless one.
                 for mistake in finding.mistakes
                 for choice in catalogue.examples.get(mistake, ())
                 if (text := catalogue.text([choice]))

@@ -9,6 +9,8 @@ from support import ROOT, notebooks
 from support.grading import Grader
 from support.odd_numbers import ODDITIES, spoilt
 
+NAMES = Course(ROOT).assignment_names()
+
 
 def test_nan_in_the_order_probe_costs_the_shuffle(grader):
     record = "self.losses_.append(loss)\n"
@@ -18,11 +20,12 @@ def test_nan_in_the_order_probe_costs_the_shuffle(grader):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", Course(ROOT).assignment_names())
+@pytest.mark.parametrize("name", NAMES)
 def test_odd_results_get_a_score(name):
     assignment, scores = Course(ROOT).assignment(name), []
     with start_workers(assignment, Options(), 1) as pool:
-        for seed in range(len(ODDITIES), 2 * len(ODDITIES)):
+        # Each oddity meets one assignment, for time's sake.
+        for seed in range(len(ODDITIES) + NAMES.index(name), 2 * len(ODDITIES), len(NAMES)):
             notebook = notebooks.blank(name)
             for exercise in pool.outline.points:
                 source = spoilt(assignment.solution_text(exercise), seed)

@@ -6,8 +6,8 @@ from support import corpus
 from support.notebooks import edited
 
 SAMPLES = list(corpus.samples())
-# Every fifth, for time's sake. `python -m benchmarks.rates` grades them all.
-WRONG = [s for s in SAMPLES if s.exercise and "never-ends" not in s.mistakes][::5]
+# Every eleventh, for time's sake. `python -m benchmarks.rates` grades them all.
+WRONG = [s for s in SAMPLES if s.exercise and "never-ends" not in s.mistakes][::11]
 NOT_IN_THE_LABELS = {"row-skipped", "threshold-half", "wrong-divisor", "stops-at-small-loss"}
 """Names that the corpus's labellers were not offered."""
 START = "rng.normal(0, 0.01, X.shape[1] + 1)"

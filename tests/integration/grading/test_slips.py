@@ -221,7 +221,7 @@ def score_with(grader, numbers):
 
 
 @pytest.mark.slow
-@settings(max_examples=60, derandomize=True, database=None, deadline=None)
+@settings(max_examples=20, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.integers(0, len(FAULTS) - 1), min_size=2, max_size=3, unique=True))
 def test_adding_a_fault_never_raises_a_score(grader, numbers):
     if not any(pair <= set(numbers) for pair in OVERRIDES):

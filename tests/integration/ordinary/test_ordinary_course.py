@@ -8,8 +8,11 @@ import pytest
 from nbgrader.api import Grade, Gradebook
 
 from autograder.authoring.adopt_course import add_bundled, adopt_course
+from autograder.course.finality import read_grades
 from autograder.errors import CourseError
 from autograder.files import read_tree
+from autograder.layout import Course
+from autograder.similarity.class_work import compare_class
 
 from support import ordinary
 from support.gradescope import Container
@@ -123,6 +126,15 @@ def test_gradescope(shapes_run, work, tmp_path):
     results = container.grade(wrong, "lab.ipynb")
     assert [test["score"] for test in results["tests"]] == [0, 1]
     assert "7919" not in json.dumps(results)
+
+
+def test_similar_lists_a_copied_answer(shapes, work, tmp_path):
+    assignment = Course(shutil.copytree(shapes.course.root, tmp_path / "c")).assignment("shapes")
+    copied = " ".join(f"word{number}" for number in range(30))
+    for student, text in (("a", copied), ("b", f"Well, {copied}."), ("c", "It is round.")):
+        ordinary.write(assignment.submitted(student) / "lab.ipynb", work(**{"sanity-check": text}))
+    matches = compare_class(assignment, read_grades(assignment)).matches
+    assert [match.students for match in matches] == [["a", "b"]]
 
 
 def test_a_bundled_assignment_is_added_once(tmp_path):

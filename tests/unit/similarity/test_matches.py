@@ -6,8 +6,8 @@ import pytest
 
 from autograder.intake.handout import Handout
 from autograder.layout import Course
-from autograder.similarity.class_work import read_reference, reader_for
 from autograder.similarity.matches import find_matches
+from autograder.similarity.submissions import SuiteSubmissions
 from autograder.similarity.work import Work
 
 from support import ROOT, copies, corpus, notebooks
@@ -23,9 +23,8 @@ ESSAY = (
 @pytest.fixture(scope="module")
 def neurons():
     assignment = Course(ROOT).assignment("neurons")
-    handout = Handout(assignment)
-    reader = reader_for(assignment, handout)
-    return handout, reader, read_reference(assignment, handout, reader)
+    submissions = SuiteSubmissions(assignment)
+    return Handout(assignment), submissions.reader, submissions.reference
 
 
 @pytest.fixture(scope="module")

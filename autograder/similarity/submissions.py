@@ -51,7 +51,7 @@ class OrdinarySubmissions:
 
     def read(self, upload: Upload) -> Work | None:
         submission = read_submission(upload, self._templates, set())
-        return submission and self._work(submission.notebooks.values())
+        return self._work(submission.notebooks.values()) if submission else None
 
     def _work(self, notebooks: Iterable[Restored]) -> Work:
         code, written = [], {}

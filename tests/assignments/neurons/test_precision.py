@@ -74,6 +74,7 @@ def test_a_mistake_in_float32_is_named(grader, exercise, old, new, mistake):
         ("perceptron", "X @ self.w_ + self.b_", "(X @ self.w_ + self.b_) * (1 + 2e-6)"),
     ],
 )
+@pytest.mark.slow
 def test_a_slip_in_float64_is_caught_and_shown(grader, exercise, old, new):
     faults = grader.cell(exercise, edited(exercise, old, new), explain=True).faults
     assert faults

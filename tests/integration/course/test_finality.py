@@ -159,6 +159,7 @@ def test_a_mark_above_the_points_is_held_but_extra_credit_is_not(course):
 
 @pytest.mark.parametrize("mark", [(2, None), (None, 1)], ids=["override", "extra credit"])
 @pytest.mark.parametrize("cause", ["regrade", "resubmission"])
+@pytest.mark.slow
 def test_an_override_needs_a_person_once_the_automatic_score_moves(course, cause, mark):
     quiz.mark(course, "b", CODE, *mark)
     if cause == "regrade":
@@ -303,6 +304,7 @@ def test_a_copied_folder_sends_no_page_to_the_wrong_student(course, tmp_path, re
     )
 
 
+@pytest.mark.slow
 def test_only_build_draws_cases_and_it_says_so(course, run):
     cases = course / "tests/hidden/quiz/cases.json"
     before = cases.read_bytes()
@@ -341,6 +343,7 @@ def test_a_read_only_course_can_be_exported(course, run, tmp_path, mount):
 
 
 @pytest.mark.root
+@pytest.mark.slow
 def test_a_full_disk_during_collect(course, run, mount):
     disk = mount("-t", "tmpfs", "-o", "size=5m", "tmpfs")
     small = shutil.copytree(course, disk / "course")

@@ -53,6 +53,7 @@ def test_only_changed_work_is_redone(run):
     assert "Ran 2 new" in run("grade", "neurons", "--force", "--jobs", 2).stdout
 
 
+@pytest.mark.slow
 def test_tests_can_be_reweighted_and_added_afterwards(run, course):
     cases = (course / SUITE / "cases.json").read_bytes()
     replace(course / SUITE / "test_1_predict.py", "perceptron=0.5,", "perceptron=2,")
@@ -121,6 +122,7 @@ def test_a_question_can_be_added_afterwards(run, course):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_suite_is_nobodys_zero(run, course, file, old, new, cause):
     original = (course / file).read_text()
     replace(course / file, old, new)

@@ -162,6 +162,7 @@ def test_an_instructors_assignment_needs_nothing_written(
     assert line is None or [slip.line for slip in slips(graded)] == [line]
 
 
+@pytest.mark.slow
 def test_who_sees_the_line_and_who_the_repair(course, run):
     renamed = edited(*UNLISTED).replace("rate", "pace")
     unexplained = edited(

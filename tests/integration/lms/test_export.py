@@ -33,6 +33,7 @@ def pages(path):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
+@pytest.mark.slow
 def test_canvas_round_trip(run, course, tmp_path):
     run("release", "neurons")
     handout = read_tree(course / "release")

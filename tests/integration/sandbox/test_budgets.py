@@ -73,6 +73,7 @@ def broken(*_):
 
 
 @pytest.mark.parametrize("counter", ["io_counters", "cpu_times", "status"])
+@pytest.mark.slow
 def test_an_unreadable_counter_does_not_stop_the_time_limit(call, monkeypatch, counter):
     monkeypatch.setattr(psutil.Process, counter, broken)
     with pytest.raises(Stopped, match="time was up"):

@@ -199,6 +199,7 @@ def test_pytest_fails_in_sentences(folder):
     assert "Traceback" not in done.stdout
 
 
+@pytest.mark.slow
 def test_notebook_runs_to_the_end_with_stubs_and_fails_their_cells(folder):
     notebook = write_answers(folder, STUBS | {"perceptron": REFERENCE["perceptron"]})
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()

@@ -34,6 +34,7 @@ from autograder.workers.start import Options
 
 from support import notebooks, quiz
 from support.exchange import into_exchange
+from support.sampling import one_in
 
 STUDENTS = st.sampled_from("abc")
 WHY, CODE = "written-why", "warmup-check"
@@ -288,7 +289,7 @@ def template(pristine_quiz, tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [2, 3])
+@pytest.mark.parametrize("number", one_in(2, [2, 3]))
 def test_a_final_score_is_the_score_from_scratch(template, number):
     seen = Counter()
     options = settings(

@@ -19,6 +19,7 @@ from support import awkward, notebooks
 from support.awkward import NAME
 from support.commands import SCRIPTS
 from support.notebooks import EXERCISES, code_cell, solution
+from support.sampling import one_in
 
 pytestmark = [
     pytest.mark.slow,
@@ -142,12 +143,12 @@ def check(run, case, files, students, score):
     assert [(line["status"], line["score"]) for line in lines] == [score] * students
 
 
-@pytest.mark.parametrize("case", GRADED)
+@pytest.mark.parametrize("case", one_in(4, GRADED))
 def test_large_work_is_graded(run, case):
     check(run, case, GRADED[case](), 1, ("graded", 30 if "script" in case else 29.5))
 
 
-@pytest.mark.parametrize("case", REFUSED)
+@pytest.mark.parametrize("case", one_in(4, REFUSED))
 def test_work_past_a_limit_is_refused(run, case):
     check(run, case, REFUSED[case](), 1, ("unreadable", None))
 

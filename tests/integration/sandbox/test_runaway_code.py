@@ -9,6 +9,7 @@ from autograder.workers.start import Options, start_workers
 from support import corpus
 from support.grading import Grader
 from support.notebooks import answered, code_cell, edited, solution
+from support.sampling import one_in
 
 IN_FIT = "self.losses_ = []"
 LONG_FIT = "Adaline(n_epochs=10**9).fit(np.eye(2), np.ones(2))"
@@ -80,7 +81,9 @@ def test_an_endless_loop_is_named_and_not_held(impatient, code):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "sample", [s for s in corpus.samples() if "never-ends" in s.mistakes][::3], ids=lambda s: s.name
+    "sample",
+    one_in(3, (s for s in corpus.samples() if "never-ends" in s.mistakes)),
+    ids=lambda s: s.name,
 )
 def test_the_corpus_endless_loops_are_named(grader, sample):
     result = grader.files({"neurons.ipynb": sample.notebook()})
@@ -90,22 +93,25 @@ def test_the_corpus_endless_loops_are_named(grader, sample):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
-    [
-        "for _ in range(10**9): pass",
-        "sum(range(10**10))",
-        "k = 0\nwhile k < 10**9: k += 1",
-        "k = 10**9\nwhile k:\n    k -= 1",
-        "x = 1.0\nwhile x > 1e-3:\n    x *= 1 - 1e-8",
-        "k, done = 0, False\nwhile not done:\n    k += 1\n    done = k >= 10**9",
-        "self.k = 0\nwhile True:\n    self.k += 1\n    if self.k == 10**9:\n        break",
-        "for k in itertools.count():\n    if k > 10**9: break",
-        "for _ in range(10**4):\n    k = 0\n    while k < 200_000:\n        k += 1",
-        "def idle():\n    while True:\n        yield\nfor _ in zip(range(10**9), idle()): pass",
-        "steps = iter(range(10**9))\nwhile next(steps, None) is not None:\n    pass",
-        "todo = np.ones(10**6)\nwhile todo.any():\n    todo[todo.argmax()] = 0",
-        "end = time.perf_counter() + 60\nwhile time.perf_counter() < end:\n    pass",
-        "threading.Event().wait(60)",
-    ],
+    one_in(
+        3,
+        [
+            "for _ in range(10**9): pass",
+            "sum(range(10**10))",
+            "k = 0\nwhile k < 10**9: k += 1",
+            "k = 10**9\nwhile k:\n    k -= 1",
+            "x = 1.0\nwhile x > 1e-3:\n    x *= 1 - 1e-8",
+            "k, done = 0, False\nwhile not done:\n    k += 1\n    done = k >= 10**9",
+            "self.k = 0\nwhile True:\n    self.k += 1\n    if self.k == 10**9:\n        break",
+            "for k in itertools.count():\n    if k > 10**9: break",
+            "for _ in range(10**4):\n    k = 0\n    while k < 200_000:\n        k += 1",
+            "def idle():\n    while True:\n        yield\nfor _ in zip(range(10**9), idle()): pass",
+            "steps = iter(range(10**9))\nwhile next(steps, None) is not None:\n    pass",
+            "todo = np.ones(10**6)\nwhile todo.any():\n    todo[todo.argmax()] = 0",
+            "end = time.perf_counter() + 60\nwhile time.perf_counter() < end:\n    pass",
+            "threading.Event().wait(60)",
+        ],
+    ),
 )
 def test_slow_work_that_ends_is_held_and_not_named(impatient, code):
     result = impatient(answered(adaline=before_fit(code)))

@@ -1,0 +1,8 @@
+"""Keeps the slow tests within CI's time."""
+
+import os
+
+
+def one_in(step, cases):
+    """Of cases that take seconds each. `EVERY_CASE=1 make test-slow` runs them all."""
+    return list(cases)[:: 1 if os.environ.get("EVERY_CASE") else step]

@@ -41,5 +41,5 @@ current: install
 	$(BIN)/autograder build --check
 
 constraints: install
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --upgrade --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.15 --upgrade --no-header --no-annotate \
 		pyproject.toml --group dev --output-file constraints.txt

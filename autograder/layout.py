@@ -1,7 +1,5 @@
 """Where things are in a course folder."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from fnmatch import fnmatch

@@ -82,7 +82,7 @@ def _imported(files: Files) -> Iterator[str]:
 def _installed(name: str) -> metadata.Distribution:
     try:
         return metadata.distribution(name)
-    except (metadata.PackageNotFoundError, ValueError):
+    except metadata.PackageNotFoundError, ValueError:
         raise CourseError(
             f"The library {name!r} is not installed here. Install it beside the kit, and give its "
             "name alone: student code gets the version that you have."

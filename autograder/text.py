@@ -24,4 +24,4 @@ def as_text(value: object) -> object:
 def aligned(rows: list[list[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
     for row in rows:
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+        yield "  " + "  ".join(map(str.ljust, row, widths, strict=False)).rstrip()

@@ -1,7 +1,8 @@
-"""The list of commands. They import what they need when they run, so `--help` answers at once."""
+"""The list of commands. Their imports are lazy, so `--help` answers at once."""
 
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -32,8 +33,6 @@ for group in (author, submissions, teams, grade, mark, results, similar, deadlin
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         typer.echo(f"perceptron-autograder {version('perceptron-autograder')}")
         raise typer.Exit
 

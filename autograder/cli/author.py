@@ -15,6 +15,15 @@ from autograder.cli.common import (
     progress_bar,
     say,
 )
+lazy from autograder.authoring.adopt_course import add_bundled, adopt_course, is_nbgrader_course
+lazy from autograder.authoring.audit import describe_audit, run_audit
+lazy from autograder.authoring.build import build as build_assignment
+lazy from autograder.authoring.init_course import bundled_course, create_course
+lazy from autograder.authoring.new_assignment import add_exercise, create_assignment
+lazy from autograder.cli.demo import run_demo
+lazy from autograder.errors import CourseError
+lazy from autograder.gradescope.bundle import points, write_bundle
+lazy from autograder.layout import Assignment, Course
 
 
 def demo(
@@ -24,16 +33,11 @@ def demo(
     students: Annotated[int, typer.Option(min=1, max=10_000, help="The class's size.")] = 12,
 ) -> None:
     """Run the whole cycle on a new course with a synthetic class."""
-    from autograder.cli.demo import run_demo
-
     run_demo(folder, students)
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)]) -> None:
     """Make a new course with the bundled assignments, or adopt the nbgrader course in DIR."""
-    from autograder.authoring.adopt_course import adopt_course, is_nbgrader_course
-    from autograder.authoring.init_course import bundled_course, create_course
-
     if not is_nbgrader_course(folder):
         names = create_course(folder).assignment_names()
         say(f"Made a course in {folder}, with: {', '.join(names)}.")
@@ -53,9 +57,6 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=Fals
 
 def add(name: Annotated[str, typer.Argument(metavar="NAME", show_default=False)]) -> None:
     """Add one of the bundled assignments to this course."""
-    from autograder.authoring.adopt_course import add_bundled
-    from autograder.layout import Course
-
     add_bundled(Course.here(), name)
     say(f"Added {name}. Next: autograder release {name}")
 
@@ -67,10 +68,6 @@ def build(
     ] = False,
 ) -> None:
     """Prove that the reference gets full marks and the stubs none, then generate release/."""
-    from autograder.authoring.build import build as build_assignment
-    from autograder.errors import CourseError
-    from autograder.layout import Course
-
     for each in Course.here().assignments(assignment):
         stale = build_assignment(each, check_only=True).stale if check else build_and_tell(each)
         if check and stale:
@@ -86,9 +83,6 @@ def audit(
     jobs: Jobs = None,
 ) -> None:
     """Show how well the suites accept right answers, and catch and name wrong ones."""
-    from autograder.authoring.audit import describe_audit, run_audit
-    from autograder.layout import Course
-
     passed = True
     for each in Course.here().assignments(assignment):
         if each.is_ordinary:
@@ -113,11 +107,6 @@ def new(
     ] = None,
 ) -> None:
     """Start an assignment of your own, with a small exercise that already works."""
-    from autograder.authoring.build import build
-    from autograder.authoring.new_assignment import add_exercise, create_assignment
-    from autograder.errors import CourseError
-    from autograder.layout import Assignment, Course
-
     course = Course.here()
     assignment = Assignment(course, name.rstrip("/\\"))
     if exercise is not None and assignment.name in course.assignment_names():
@@ -128,7 +117,7 @@ def new(
         say(f"Added the exercise {exercise} to {assignment.name}. Make it yours in:")
     else:
         paths = create_assignment(assignment, exercise)
-        build(assignment)
+        build_assignment(assignment)
         say(f"Made and built the assignment {assignment.name}. Make it yours in:")
     for path in paths:
         say(f"  {path.relative_to(course.root).as_posix()}")
@@ -147,8 +136,6 @@ def gradescope(
     ] = None,
 ) -> None:
     """Build the autograder zip to upload to Gradescope, in outbox/."""
-    from autograder.gradescope.bundle import points, write_bundle
-
     found = find(assignment)
     if build_and_tell(found):
         say(f"Rebuilt release/{found.name}. Give students this version.")

@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.text import named
-
-if TYPE_CHECKING:
-    from autograder.layout import Assignment
+lazy from autograder.authoring.build import build
+lazy from autograder.layout import Assignment, Course
 
 _LISTED = 30
 Commands = dict[str, Callable[..., None]]
@@ -30,16 +31,12 @@ Unconfined = Annotated[
 ]
 
 
-def find(name: str) -> "Assignment":
-    from autograder.layout import Course
-
+def find(name: str) -> Assignment:
     return Course.here().assignment(name)
 
 
-def build_and_tell(assignment: "Assignment") -> list[str]:
+def build_and_tell(assignment: Assignment) -> list[str]:
     """Returns the files that were out of date."""
-    from autograder.authoring.build import build
-
     built = build(assignment)
     if tests := built.new_cases_for:
         say(
@@ -83,8 +80,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
         yield log
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:

@@ -1,7 +1,7 @@
 """`deadline`, `extend`, `handed-in`, `mark-on-time` and `settle`: decisions on grades."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,10 +13,14 @@ from autograder.cli.common import (
     say_notices,
     say_some,
 )
-
-if TYPE_CHECKING:
-    from autograder.course.final_grade import FinalGrade
-    from autograder.course.grade_change import GradeChange
+lazy from autograder.course import settle as settling
+lazy from autograder.course.final_grade import FinalGrade
+lazy from autograder.course.finality import read_grades
+lazy from autograder.course.grade_change import GradeChange
+lazy from autograder.course.late import commands, times
+lazy from autograder.course.late.commands import mark_on_time_work, set_deadline, set_hand_in_time
+lazy from autograder.course.late.times import show
+lazy from autograder.lms.hand_in_times import set_hand_in_times
 
 Student = Annotated[
     str, typer.Argument(metavar="STUDENT", help="An id, a login, an email address or a full name.")
@@ -37,9 +41,6 @@ def deadline(
     clear: Annotated[bool, typer.Option("--clear", help="Remove the due date.")] = False,
 ) -> None:
     """Set or show the due date and the late penalty. What you leave out stays as it is."""
-    from autograder.course.late.commands import set_deadline
-    from autograder.course.late.times import show
-
     found = find(assignment)
     change = set_deadline(found, due, zone, grace, penalty, clear)
     current, policy = change.deadline, change.deadline.policy
@@ -65,8 +66,6 @@ def extend(
     ] = False,
 ) -> None:
     """Give one student more time, before or after they submit. It replaces an earlier extension."""
-    from autograder.course.late import commands, times
-
     change = commands.extend(find(assignment), student, by, until, new)
     if due := change.deadline.due_for(change.student):
         say(f"For {change.student} it is due {times.show(due, change.deadline.zone)}.")
@@ -89,9 +88,6 @@ def handed_in(
     ] = None,
 ) -> None:
     """Say when work was handed in, where the LMS does not: for one student, or from a file."""
-    from autograder.course.late.commands import set_hand_in_time
-    from autograder.lms.hand_in_times import set_hand_in_times
-
     if file and not student:
         change, count, notices = set_hand_in_times(find(assignment), file)
         say_some(notices, err=True)
@@ -110,8 +106,6 @@ def mark_on_time(
     marks: Annotated[list[str], typer.Argument(metavar="CELL=POINTS...", show_default=False)],
 ) -> None:
     """Mark answers in on-time work that a late resubmission replaced."""
-    from autograder.course.late.commands import mark_on_time_work
-
     change = mark_on_time_work(find(assignment), student, marks)
     say(f"Recorded {len(marks)} mark(s) for the on-time work of {change.student}.")
     tell_outcome(change)
@@ -137,9 +131,6 @@ def settle(
     ] = False,
 ) -> None:
     """Decide on a held grade: give new marks, or let what is in doubt stand as it is."""
-    from autograder.course import settle as settling
-    from autograder.course.finality import read_grades
-
     found = find(assignment)
     if student and everyone:
         raise typer.BadParameter("Name a student or give --all, not both.")
@@ -155,7 +146,7 @@ def settle(
         say(f"{len({grade.student for grade, _ in waiting})} grade(s) wait for a decision.")
 
 
-def tell_outcome(change: "GradeChange") -> None:
+def tell_outcome(change: GradeChange) -> None:
     before, after = _by_id(change.before), _by_id(change.after)
     moved = [
         f"Score moved: {student}: {_standing(before[student])} -> {_standing(grade)}"
@@ -169,12 +160,12 @@ def tell_outcome(change: "GradeChange") -> None:
     say_notices({grade.student: grade.notices for grade in concerned})
 
 
-def _by_id(grades: dict[str, "FinalGrade"]) -> dict[str, "FinalGrade"]:
+def _by_id(grades: dict[str, FinalGrade]) -> dict[str, FinalGrade]:
     """With a team's grade for each member."""
     return {each.student: each for grade in grades.values() for each in grade.for_each_page()}
 
 
-def _standing(grade: "FinalGrade") -> str:
+def _standing(grade: FinalGrade) -> str:
     return f"{grade.score:g}" if grade.has_score else grade.status
 
 

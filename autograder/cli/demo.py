@@ -7,6 +7,8 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+lazy from nbgrader.api import Grade
+
 from autograder.authoring.build import build
 from autograder.authoring.init_course import create_course
 from autograder.cli.common import progress_bar, say
@@ -93,8 +95,6 @@ def _hand_in(assignment: Assignment, work: dict[str, bytes]) -> None:
 
 
 def _mark_written_answers(assignment: Assignment) -> None:
-    from nbgrader.api import Grade
-
     with open_gradebook(assignment.course) as gradebook:
         notebook = gradebook.find_notebook(assignment.name, assignment.name)
         for cell in notebook.grade_cells:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.common import Commands, say
+lazy from autograder.doctor.checkup import check_all
 
 _INDENT = " " * 19
 
@@ -17,8 +18,6 @@ def doctor(
     ] = None,
 ) -> None:
     """Check that this machine, and the course if you are in one, are ready for grading."""
-    from autograder.doctor.checkup import check_all
-
     faults = 0
     for finding in check_all(modules or []):
         faults += finding.is_fault

@@ -1,8 +1,9 @@
 """`grade` and `try`."""
 
+import json
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,10 +17,11 @@ from autograder.cli.common import (
     say,
     say_notices,
 )
-
-if TYPE_CHECKING:
-    from autograder.course.grade_class import Run
-    from autograder.results import ExerciseResult, Result
+lazy from autograder.course.grade_class import Run, grade_class
+lazy from autograder.reports.text import describe_exercise
+lazy from autograder.results import ExerciseResult, Result
+lazy from autograder.workers.grade_files import grade_files
+lazy from autograder.workers.start import Options
 
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line, and nothing else.")]
 
@@ -35,9 +37,6 @@ def grade(
     ] = None,
 ) -> None:
     """Grade what is new or changed in submitted/, into the gradebook."""
-    from autograder.course.grade_class import grade_class
-    from autograder.workers.start import Options
-
     with progress_bar("Grading") as progress:
         options = Options(jobs, unconfined, scheduler)
         run = grade_class(find(assignment), options, force, progress=progress)
@@ -48,7 +47,7 @@ def grade(
     _exit_on_grader_error(list(run.results.values()))
 
 
-def summarise(run: "Run", lines: bool = True, err: bool = False) -> None:
+def summarise(run: Run, lines: bool = True, err: bool = False) -> None:
     told: set[str] = set()
     for student in run.redone if lines else ():
         result = run.results[student]
@@ -75,9 +74,6 @@ def try_files(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade loose .ipynb or .py files, zips or folders, and record nothing."""
-    from autograder.workers.grade_files import grade_files
-    from autograder.workers.start import Options
-
     for file in files:
         if not Path(file).exists():
             raise typer.BadParameter(f"{file} does not exist.")
@@ -92,7 +88,7 @@ def try_files(
     _exit_on_grader_error(results)
 
 
-def _headline(submission: str, result: "Result") -> str:
+def _headline(submission: str, result: Result) -> str:
     if result.score is None:
         return f"{submission}: {result.status}"
     named = [
@@ -101,9 +97,7 @@ def _headline(submission: str, result: "Result") -> str:
     return f"{submission}: {result.score:g}/{result.max_score:g}  {'; '.join(named)}".rstrip()
 
 
-def _print_details(submission: str, result: "Result") -> None:
-    from autograder.reports.text import describe_exercise
-
+def _print_details(submission: str, result: Result) -> None:
     say(_headline(submission, result))
     for note in result.notes:
         say(f"  Note: {note}")
@@ -114,9 +108,7 @@ def _print_details(submission: str, result: "Result") -> None:
             say(f"    {line}")
 
 
-def _print_json(submission: str, result: "Result") -> None:
-    import json
-
+def _print_json(submission: str, result: Result) -> None:
     exercises = {
         name: {
             "score": None if exercise.hold else exercise.score,
@@ -137,12 +129,12 @@ def _print_json(submission: str, result: "Result") -> None:
     )
 
 
-def _places(exercise: "ExerciseResult") -> list[tuple[int | None, int]]:
+def _places(exercise: ExerciseResult) -> list[tuple[int | None, int]]:
     slips = (slip for fault in exercise.faults for slip in fault.slips)
     return list(dict.fromkeys((slip.cell, slip.line) for slip in slips))
 
 
-def _exit_on_grader_error(results: "list[Result]") -> None:
+def _exit_on_grader_error(results: list[Result]) -> None:
     if any(result.status == "grader-error" for result in results):
         raise typer.Exit(1)
 

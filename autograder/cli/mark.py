@@ -6,16 +6,21 @@ import re
 import tempfile
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import webbrowser
 
 import typer
 
 from autograder.cli.common import AssignmentName, Commands, find, say
 from autograder.errors import CourseError
-
-if TYPE_CHECKING:
-    from autograder.marking.offline import Share
-    from autograder.marking.replies import Marking
+lazy from autograder.course.finality import refresh_grades
+lazy from autograder.gradebook.book import open_book
+lazy from autograder.gradebook.lock import can_change
+lazy from autograder.marking.marks import Outcome
+lazy from autograder.marking.offline import Share, import_marks, write_page
+lazy from autograder.marking.questions import stray_guides
+lazy from autograder.marking.replies import Marking
+lazy from autograder.marking.server import serve
 
 
 def mark(
@@ -54,10 +59,6 @@ def mark(
         raise typer.BadParameter("--overwrite needs --import.")
     if offline and offline.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("The name after --offline must end in .html.")
-    from autograder.gradebook.book import open_book
-    from autograder.gradebook.lock import can_change
-    from autograder.marking.questions import stray_guides
-    from autograder.marking.replies import Marking
 
     found = find(assignment)
     if not can_change(found.course):
@@ -76,28 +77,20 @@ def mark(
             _serve(marking, port, no_browser)
 
 
-def _read_share(text: str) -> "Share":
-    from autograder.marking.offline import Share
-
+def _read_share(text: str) -> Share:
     found = re.fullmatch(r"\s*([0-9]{1,3})\s*(?:/|of)\s*([0-9]{1,3})\s*", text)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise typer.BadParameter("Write --share as 2/3, for the second of three parts.")
     return Share(int(found[1]), int(found[2]))
 
 
-def _write_page(marking: "Marking", path: Path, questions: list[str], share: "Share") -> None:
-    from autograder.marking.offline import write_page
-
+def _write_page(marking: Marking, path: Path, questions: list[str], share: Share) -> None:
     count = write_page(marking, path, questions, share)
     say(f"Wrote {count} answer(s) to {path}. It holds the model answers: keep it from students.")
     say(f"When the marks come back: autograder mark {marking.assignment.name} --import FILE")
 
 
-def _import(marking: "Marking", path: Path, overwrite: bool) -> None:
-    from autograder.course.finality import refresh_grades
-    from autograder.marking.marks import Outcome
-    from autograder.marking.offline import import_marks
-
+def _import(marking: Marking, path: Path, overwrite: bool) -> None:
     done = import_marks(marking, path, overwrite)
     refresh_grades(marking.assignment)
     say(f"Imported {done.saved} mark(s) by {done.marker}. {done.already} were there already.")
@@ -109,10 +102,7 @@ def _import(marking: "Marking", path: Path, overwrite: bool) -> None:
         raise CourseError(f"{len(refused)} change(s) were not imported.{remedy}")
 
 
-def _serve(marking: "Marking", port: int | None, no_browser: bool) -> None:
-    from autograder.course.finality import refresh_grades
-    from autograder.marking.server import serve
-
+def _serve(marking: Marking, port: int | None, no_browser: bool) -> None:
     with tempfile.TemporaryDirectory() as private, contextlib.suppress(KeyboardInterrupt):
 
         def announce(link: str) -> None:
@@ -127,8 +117,6 @@ def _serve(marking: "Marking", port: int | None, no_browser: bool) -> None:
 
 def _open_browser(link: str, private: Path) -> None:
     """Through a file, because other accounts can read a command line, and with it the token."""
-    import webbrowser
-
     path = private / "open.html"
     path.write_text(f'<meta http-equiv="refresh" content="0; url={html.escape(link)}">')
     threading.Thread(target=webbrowser.open, args=[path.as_uri()], daemon=True).start()

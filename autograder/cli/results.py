@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,17 @@ from autograder.cli.common import (
 from autograder.errors import CourseError
 from autograder.files import write_table
 from autograder.text import named
-
-if TYPE_CHECKING:
-    from autograder.course.final_grade import FinalGrade
+lazy from autograder.course.exchange import run_exchange
+lazy from autograder.course.final_grade import FinalGrade, by_student
+lazy from autograder.course.finality import refresh_grades
+lazy from autograder.course.return_address import returned_by_exchange
+lazy from autograder.layout import Course
+lazy from autograder.lms.grade_export import Choices, grade_file
+lazy from autograder.lms.outbox import pack_feedback
+lazy from autograder.reports.class_report import write_report
+lazy from autograder.reports.feedback_page import NO_PAGES, write_feedback
+lazy from autograder.reports.grades_csv import grade_rows, write_csv
+lazy from autograder.workers.start import Options
 
 
 class Format(StrEnum):
@@ -42,11 +50,6 @@ def feedback(
     unconfined: Unconfined = False,
 ) -> None:
     """Write each student's feedback page into feedback/, and zip the pages for an LMS."""
-    from autograder.course.finality import refresh_grades
-    from autograder.lms.outbox import pack_feedback
-    from autograder.reports.feedback_page import NO_PAGES, write_feedback
-    from autograder.workers.start import Options
-
     found = find(assignment)
     everyone = refresh_grades(found)
     with progress_bar("Writing feedback") as progress:
@@ -61,9 +64,6 @@ def feedback(
     for path in zips:
         say(f"Wrote {path}, to upload")
     if release:
-        from autograder.course.exchange import run_exchange
-        from autograder.course.return_address import returned_by_exchange
-
         run_exchange(found, "ReleaseFeedback")
         if returned := returned_by_exchange(found):
             say(f"{len(returned)} student(s) can now run `nbgrader fetch_feedback`.")
@@ -103,12 +103,6 @@ def export(
     ] = False,
 ) -> None:
     """Write the grades as a CSV file, plain or for Canvas or Moodle to import."""
-    from autograder.course.final_grade import by_student
-    from autograder.course.finality import refresh_grades
-    from autograder.layout import Course
-    from autograder.lms.grade_export import Choices, grade_file
-    from autograder.reports.grades_csv import grade_rows, write_csv
-
     assignments = Course.here().assignments(assignment)
     if not assignment:
         assignments = [each for each in assignments if each.students_with_work()] or assignments
@@ -141,7 +135,7 @@ def export(
 
 
 def _tell_gaps(
-    assignment: str, held_back: Mapping[str, list[str]], everyone: "list[FinalGrade]"
+    assignment: str, held_back: Mapping[str, list[str]], everyone: list[FinalGrade]
 ) -> None:
     remedies = {d.status.value: d.remedy for g in everyone for d in g.doubts if not d.is_notice}
     for reason, students in held_back.items():
@@ -154,8 +148,6 @@ def _tell_gaps(
 
 def report(assignment: AssignmentName) -> None:
     """Write a page on the whole class, and what to reteach, into reports/."""
-    from autograder.reports.class_report import write_report
-
     found = find(assignment)
     path, unlinked = write_report(found)
     say(f"Wrote {path}")

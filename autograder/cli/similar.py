@@ -4,13 +4,12 @@ import json
 
 from autograder.cli.common import AssignmentName, Commands, find, say
 from autograder.cli.grade import AsJson
+lazy from autograder.course.finality import read_grades
+lazy from autograder.similarity.class_work import compare_class
 
 
 def similar(assignment: AssignmentName, as_json: AsJson = False) -> None:
     """List work that is worth comparing. It changes no grade, and runs no student's code."""
-    from autograder.course.finality import read_grades
-    from autograder.similarity.class_work import compare_class
-
     found = find(assignment)
     comparison = compare_class(found, read_grades(found))
     for match in comparison.matches:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,21 +15,20 @@ from autograder.cli.common import (
     say,
     say_some,
 )
-
-if TYPE_CHECKING:
-    from autograder.layout import Assignment
+lazy from autograder.course.exchange import Collect, run_exchange
+lazy from autograder.course.submissions import not_stored
+lazy from autograder.errors import CourseError
+lazy from autograder.layout import Assignment
+lazy from autograder.lms import collect as lms
+lazy from autograder.lms.outbox import pack_handout
 
 
 def release(assignment: AssignmentName) -> None:
     """Build the assignment, hand it out through nbgrader's exchange, and zip it for an LMS."""
-    from autograder.lms.outbox import pack_handout
-
     found = find(assignment)
     build_and_tell(found)
     say(f"Wrote {pack_handout(found)}, to upload to an LMS")
     if sys.platform != "win32":  # nbgrader has no exchange there.
-        from autograder.course.exchange import run_exchange
-
         exchange = run_exchange(found, "ReleaseAssignment", force=True)
         say(f"Released {found.name} to {exchange.dest_path}")
 
@@ -55,7 +54,6 @@ def collect(
     if download or roster:
         _collect_files(find(assignment), download, roster)
         return
-    from autograder.course.exchange import Collect, run_exchange
 
     exchange = run_exchange(find(assignment), "Collect", update=True)
     if not isinstance(exchange, Collect):
@@ -65,11 +63,7 @@ def collect(
     say(f"Collected {len(exchange.collected)} new or changed submission(s).")
 
 
-def _collect_files(assignment: "Assignment", download: Path | None, roster: Path | None) -> None:
-    from autograder.course.submissions import not_stored
-    from autograder.errors import CourseError
-    from autograder.lms import collect as lms
-
+def _collect_files(assignment: Assignment, download: Path | None, roster: Path | None) -> None:
     with progress_bar("Collecting") as progress:
         done = lms.collect(assignment, download, roster, progress)
     for problem in done.problems:

@@ -1,15 +1,18 @@
 """`teams`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder.cli.common import AssignmentName, Commands, find, say, say_notices, say_some
 from autograder.cli.deadlines import tell_outcome
-
-if TYPE_CHECKING:
-    from autograder.layout import Assignment
+lazy from autograder.course.finality import read_grades
+lazy from autograder.course.teams.choose import choose_hand_in
+lazy from autograder.course.teams.membership import TEAM_ACCOUNTS, read_teams
+lazy from autograder.gradebook.book import open_book
+lazy from autograder.layout import Assignment
+lazy from autograder.lms.teams import set_teams
 
 
 def teams(
@@ -36,9 +39,6 @@ def teams(
     ] = False,
 ) -> None:
     """Say who works together. A team's work is graded and marked once, for all of its members."""
-    from autograder.course.teams.choose import choose_hand_in
-    from autograder.lms.teams import set_teams
-
     found = find(assignment)
     if sum(map(bool, (file, clear, use, use_latest))) > 1:
         raise typer.BadParameter("Give only one of FILE, --clear, --use and --use-latest.")
@@ -54,11 +54,7 @@ def teams(
     say(f"Done. `autograder teams {found.name}` lists the teams, and whose work counts.")
 
 
-def _list_teams(assignment: "Assignment") -> None:
-    from autograder.course.finality import read_grades
-    from autograder.course.teams.membership import TEAM_ACCOUNTS, read_teams
-    from autograder.gradebook.book import open_book
-
+def _list_teams(assignment: Assignment) -> None:
     with open_book(assignment) as book:
         found, accounts = read_teams(book), TEAM_ACCOUNTS.read(book)
     grades = {grade.team: grade for grade in read_grades(assignment) if grade.members}

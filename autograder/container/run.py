@@ -25,7 +25,7 @@ class Containers:
     """What student code may use in each."""
 
     @classmethod
-    def prepare(cls, course: Course | None, memory_mb: int) -> "Containers":
+    def prepare(cls, course: Course | None, memory_mb: int) -> Containers:
         engine = find_engine()
         return cls(engine, provide_image(engine, Recipe(course)), memory_mb)
 

@@ -21,7 +21,7 @@ class Basis:
         self.digest = digest(digest_tree(snapshot.grading_files()), settings)
 
     @classmethod
-    def of(cls, assignment: Assignment) -> "Basis":
+    def of(cls, assignment: Assignment) -> Basis:
         return cls(Snapshot.of(assignment))
 
     def fingerprint(self, upload: str) -> str:

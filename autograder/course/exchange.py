@@ -62,7 +62,7 @@ class Collect(ExchangeCollect):
     def _path_to_record(self, path: str) -> Any:
         try:
             record = super()._path_to_record(path)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             self._warn(f"{Path(path).name} was not collected: its name has no timestamp.")
             return {"username": "", "filename": path, "timestamp": datetime.min}
         self._records[record["username"]].append(record)

@@ -80,16 +80,16 @@ class FinalGrade:
     on_time_score: float | None = None
     """What that work earned. `score` is never less."""
     team: str = ""
-    members: list["FinalGrade"] = field(default_factory=list)
+    members: list[FinalGrade] = field(default_factory=list)
     """For a team's work: the persons who get this grade. Only who they are is filled in."""
 
-    def for_each_student(self) -> list["FinalGrade"]:
+    def for_each_student(self) -> list[FinalGrade]:
         """The grade under the name of each person who gets it."""
         fields = ("student", *PERSONAL)
         copies = (replace(self, **{n: getattr(m, n) for n in fields}) for m in self.members)
         return list(copies) or [self]
 
-    def for_each_page(self) -> list["FinalGrade"]:
+    def for_each_page(self) -> list[FinalGrade]:
         """The same, and under the submission's own id if that is a team's account."""
         return [self, *(g for g in self.for_each_student() if g.student != self.student)]
 

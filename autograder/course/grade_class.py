@@ -29,6 +29,7 @@ from autograder.replies import Outline, grader_error
 from autograder.results import Result, Status
 from autograder.workers.pool import Pool, Progress
 from autograder.workers.start import Options, start_workers
+lazy from autograder.gradebook.register_cells import register
 
 _COMMIT_SECONDS = 1.0
 
@@ -170,8 +171,6 @@ def _register_if_needed(assignment: Assignment, book: Book, outline: Outline | N
         return
     known = {cell.name: cell.max_score for cell in book.cells() if cell.type == "GradeCell"}
     if not known or (outline and known != outline.graded_cells):
-        from autograder.gradebook.register_cells import register
-
         register(assignment, assignment.handout_bytes(), outline.points if outline else {})
 
 

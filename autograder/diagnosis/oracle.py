@@ -88,7 +88,7 @@ class SandboxOracle:
         self.spent += _CANDIDATES_IN_A_CONFIRMATION
         return self._confirm(sources)
 
-    def _run(self, candidate: "_Candidate", number: int) -> BaseException | None:
+    def _run(self, candidate: _Candidate, number: int) -> BaseException | None:
         case = self._cases[number]
         try:
             runner = CaseRunner(self._rubric.exercise, self._catalogue, candidate)
@@ -143,7 +143,7 @@ class _Candidate(CodeUnderTest):
         )
         try:
             answer = _REPLY.decode(self._session.ask_candidate(call))
-        except (Stopped, msgspec.DecodeError):
+        except Stopped, msgspec.DecodeError:
             self._oracle.spent += CANDIDATES / 4
             raise self.past_use(probe, "had to be stopped") from None
         self._oracle.spent += 1 / _CALLS_IN_A_CANDIDATE + answer.steps / _STEPS_IN_A_CANDIDATE

@@ -35,7 +35,7 @@ class CaseRunner(NamedTuple):
         try:
             self.code.require_time()
             _call(case, work)
-        except (UnsatisfiedAssumption, pytest.skip.Exception):
+        except UnsatisfiedAssumption, pytest.skip.Exception:
             pass
         except (StudentError, Stopped, AssertionError, pytest.fail.Exception) as error:
             return Outcome(error, work.blamed)

@@ -58,7 +58,7 @@ class Stored:
 
 
 @contextmanager
-def open_book(assignment: Assignment) -> Iterator["Book"]:
+def open_book(assignment: Assignment) -> Iterator[Book]:
     engine = sa.create_engine(assignment.course.database_url)
     try:
         yield Book(engine, assignment.name, assignment.is_ordinary)
@@ -71,7 +71,7 @@ def open_book(assignment: Assignment) -> Iterator["Book"]:
 
 
 @contextmanager
-def change_book(assignment: Assignment) -> Iterator["Book"]:
+def change_book(assignment: Assignment) -> Iterator[Book]:
     """The gradebook under the course's lock, created and given the assignment if need be."""
     with course_lock(assignment.course), open_book(assignment) as book:
         if not book.notebook():

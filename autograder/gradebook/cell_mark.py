@@ -14,7 +14,7 @@ class CellMark:
     """nbgrader's "needs manual grade"."""
 
     @classmethod
-    def of(cls, row: Any, max_score: float) -> "CellMark":
+    def of(cls, row: Any, max_score: float) -> CellMark:
         """From a row of nbgrader's `grade`."""
         extra, flagged = row.extra_credit or 0.0, bool(row.needs_manual_grade)
         return cls(max_score, row.auto_score, row.manual_score, extra, flagged)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -25,7 +25,7 @@ _RECORDS = sa.Table(
 
 
 @dataclass(frozen=True)
-class RecordKind(Generic[Value]):
+class RecordKind[Value]:
     """Values of one kind, by student or by some other name."""
 
     kind: str

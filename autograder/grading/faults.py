@@ -106,7 +106,7 @@ def _named(variation: Variation) -> NamedMistake:
     return NamedMistake(variation.id, says, "Follow the rule as the handout states it.")
 
 
-def _details(make: Callable[[], Iterable[Detail]] | None) -> list[Detail]:
+def _details[Detail](make: Callable[[], Iterable[Detail]] | None) -> list[Detail]:
     """Details run the student's code on further inputs, on which it may fail too."""
     details: list[Detail] = []
     with contextlib.suppress(StudentError, Stopped, ReferenceFailed, Mismatch):

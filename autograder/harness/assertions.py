@@ -59,7 +59,7 @@ def _are_plain_lists(got: Any, expected: Any) -> bool:
         return False
     try:
         total = sum(got, sum(expected, 0.0))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return False
     return type(total) is float and math.isfinite(total)
 
@@ -81,7 +81,7 @@ def show_apart(got: Any, expected: Any) -> tuple[str, str]:
         return texts
     try:
         pair = np.array([got, expected], dtype=float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return repr(got)[-200:], repr(expected)[-200:]
     if np.array_equal(pair[0], pair[1], equal_nan=True):
         return texts

@@ -1,7 +1,5 @@
 """Code under test, the student's or a reference's, behind one interface of plain data."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import sys

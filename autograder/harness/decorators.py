@@ -86,7 +86,7 @@ def part_of(first: Any) -> Callable[[TestFunction], TestFunction]:
     return lambda test: _mark(test, first.rubric_line)
 
 
-def _mark(test: TestFunction, line: RubricLine) -> TestFunction:
+def _mark[TestFunction: Callable[..., None]](test: TestFunction, line: RubricLine) -> TestFunction:
     vars(test)["rubric_line"] = line
     pytest.mark.parametrize("work", list(line.points), indirect=True)(test)
     return test

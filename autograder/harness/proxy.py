@@ -1,7 +1,5 @@
 """What a test holds in place of the objects of the code under test."""
 
-from __future__ import annotations
-
 import builtins
 import operator
 import pickle
@@ -78,7 +76,7 @@ class Side:
                 reply = _PLAIN_DECODER.decode(encoded)
             except _HoldsObject:
                 reply, plain = protocol.reply_decoder(self._remote_for).decode(encoded), False
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise code.past_use(name, "gave a reply that the grader cannot read") from None
         if plain:
             code.memory[key] = encoded

@@ -40,6 +40,6 @@ class Contents(Mapping[str, bytes]):
         with self.open(name) as stream:
             return stream.read(size)
 
-    def without(self, names: list[str]) -> "Contents":
+    def without(self, names: list[str]) -> Contents:
         unwanted = set(names)
         return Contents({name: at for name, at in self.places.items() if name not in unwanted})

@@ -29,7 +29,7 @@ def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(shape)
 
 
-def fields(value: Raw, shape: type[Shape]) -> Shape:
+def fields[Shape](value: Raw, shape: type[Shape]) -> Shape:
     try:
         return shape() if value is NULL else cast(Shape, _decoder(cast(Any, shape)).decode(value))
     except msgspec.ValidationError:
@@ -58,7 +58,7 @@ def text(value: Raw, most: int) -> str:
         try:
             found = _TEXT.decode(value)
             return (found if isinstance(found, str) else "".join(found))[:most]
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             pass
     if memoryview(value)[0] not in b'["':
         return ""

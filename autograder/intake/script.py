@@ -30,7 +30,7 @@ def read(name: str, text: str, handout: Handout, notes: list[str]) -> tuple[str,
             given = _given_spans(lines, handout)
         except SyntaxError as error:
             _drop_broken(lines, min(error.lineno or 1, len(lines)) - 1, name, error.msg, notes)
-        except (ValueError, RecursionError, MemoryError):
+        except ValueError, RecursionError, MemoryError:
             break
         else:
             mended = "\n".join(lines)

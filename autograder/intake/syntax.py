@@ -46,5 +46,5 @@ def parsed(source: str) -> ast.Module | None:
         with warnings.catch_warnings(action="ignore"):
             source = re.sub(r"\A(\s*)%%.*", r"\1", source)
             return ast.parse(re.sub(r"(?m)^([ \t]*)[%!]+[A-Za-z].*", r"\1pass", source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None

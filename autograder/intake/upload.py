@@ -33,7 +33,7 @@ class Upload(msgspec.Struct):
     def fingerprint(self) -> str:
         return digest(digest_tree(self.files), *self.notes, self.refusal or "")
 
-    def portable(self) -> "Upload":
+    def portable(self) -> Upload:
         """For a machine that cannot see this one's files."""
         return Upload(dict(self.files), self.notes, self.refusal)
 

@@ -64,7 +64,7 @@ class Person:
         team = self.ids.get("team", "").rpartition("_")[2]
         return next((self.ids[kind] for kind in _NAMED_IDS if kind in self.ids), team)
 
-    def as_team(self) -> "Person":
+    def as_team(self) -> Person:
         """The same name and number, with no claim to be any student of the LMS."""
         key = f"{squeezed(self.name)}_{self.number}"
         return Person(self.first_name, self.last_name, {"team": key})
@@ -74,7 +74,7 @@ class Person:
         orders = (self.name, self.last_name + self.first_name)
         return {squeezed(unicodedata.normalize("NFC", name)) for name in orders} - {"", _ALIAS}
 
-    def differs_in(self, other: "Person", kinds: tuple[str, ...]) -> bool:
+    def differs_in(self, other: Person, kinds: tuple[str, ...]) -> bool:
         shared = (kind for kind in kinds if kind in self.ids and kind in other.ids)
         return any(_key(kind, self.ids[kind]) != _key(kind, other.ids[kind]) for kind in shared)
 

@@ -5,6 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import numpy as np
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
+
 from autograder.layout import Assignment
 from autograder.marking.notebooks import Answer, nbgrader_fields, read_cells
 from autograder.marking.questions import Question
@@ -75,8 +78,6 @@ def by_similarity(texts: tuple[str, ...]) -> list[int]:
     """From the first text on, each is followed by the most similar one that is left."""
     if len(texts) < 3 or not any(map(str.strip, texts)):
         return list(range(len(texts)))
-    import numpy as np
-    from sklearn.feature_extraction.text import TfidfVectorizer  # It takes a second.
 
     # Signs count as words, and so does each character of a script that has no spaces.
     vectoriser = TfidfVectorizer(

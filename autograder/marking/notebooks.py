@@ -29,7 +29,7 @@ def read_cells(path: Path) -> list[Cell]:
         except ValueError:  # Python writes NaN and lone surrogates, which are not JSON.
             document = json.loads(printable(json.dumps(json.loads(content), ensure_ascii=False)))
         return [cell for cell in document["cells"] if isinstance(cell, dict)]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return []
 
 
@@ -51,7 +51,7 @@ class Answer:
     """The cells are all that there is to see, so an answer with equal cells is the same answer."""
 
     @classmethod
-    def find(cls, cells: list[Cell], name: str) -> "Answer":
+    def find(cls, cells: list[Cell], name: str) -> Answer:
         at = position(cells, name)
         if at is None:
             return cls([{"source": shown_text.aside(_ABSENT)}], is_whole=False)

@@ -25,6 +25,7 @@ from autograder.results import ExerciseResult, Fault, Hold, LineScore, Result, S
 from autograder.sandbox.confine import MAX_FILE_BYTES
 from autograder.sandbox.pool import SandboxPool
 from autograder.sandbox.protocol import CellReply
+lazy from autograder.ordinary.jupyter_kernel import JupyterKernel
 
 _SUBMISSION_FACTOR = 10
 """In multiples of `cpu_seconds`."""
@@ -105,8 +106,6 @@ class OrdinaryGrader:
         ]
         files = self._support | submission.files
         if is_unconfined:
-            from autograder.ordinary.jupyter_kernel import JupyterKernel
-
             with JupyterKernel(seconds) as jupyter:
                 execution = Execution(jupyter, files, draws)
                 for run in runnable:

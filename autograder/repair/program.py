@@ -1,7 +1,5 @@
 """Cells as functions, statements and expressions, each with its place in the text."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import re
@@ -62,7 +60,7 @@ def parse(text: str) -> ast.Module | None:
         for _ in range(2):
             try:
                 return ast.parse(text)
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
+            except SyntaxError, ValueError, RecursionError, MemoryError:
                 text = _MAGIC.sub(lambda found: found[1] + "0".ljust(len(found[2])), text)
     return None
 

@@ -55,7 +55,7 @@ class SandboxPool:
     def _using(self, heavy: bool) -> Iterator[Launcher]:
         try:
             yield self._launcher(heavy)
-        except (SandboxFailure, OSError):
+        except SandboxFailure, OSError:
             self.close()  # A scratch folder may not be clean, so the next student gets another.
             raise
 

@@ -59,7 +59,7 @@ class Program(msgspec.Struct, frozen=True):
     support_files: dict[str, bytes]
     own_files: dict[str, bytes]
 
-    def with_sources(self, sources: Mapping[int, str]) -> "Program":
+    def with_sources(self, sources: Mapping[int, str]) -> Program:
         cells = [replace(c, source=sources.get(n, c.source)) for n, c in enumerate(self.cells)]
         return replace(self, cells=cells)
 
@@ -181,7 +181,7 @@ def encode(
     return msgspec.msgpack.encode(reply, enc_hook=plain)
 
 
-def reply_decoder(proxy_for: Callable[[Ref], object]) -> "msgspec.msgpack.Decoder[Reply]":
+def reply_decoder(proxy_for: Callable[[Ref], object]) -> msgspec.msgpack.Decoder[Reply]:
     def extension(code: int, data: memoryview) -> object:
         if code == _HANDLE:
             return proxy_for(Ref(int.from_bytes(data[:4], "big")))

@@ -33,7 +33,7 @@ def remove_folder(folder: Path) -> None:
         shutil.rmtree(folder)
     except FileNotFoundError:
         pass
-    except (OSError, RecursionError):
+    except OSError, RecursionError:
         if os.name != "posix":
             raise
         # Folders made without permissions, or nested deeper than Python can follow.

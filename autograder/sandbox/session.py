@@ -61,7 +61,7 @@ class Session(Supervisor):
         self._received: Counter[str] = Counter()
 
     @contextlib.contextmanager
-    def sibling(self, sources: Mapping[int, str]) -> Iterator["Session"]:
+    def sibling(self, sources: Mapping[int, str]) -> Iterator[Session]:
         """A session for these cells changed, without experiments, and within the same budget.
 
         It has a child of its own. This session's child ends, and another starts when it is needed.

@@ -49,4 +49,4 @@ def overlaps(answers: Sequence[Collection[int]], least_share: float) -> Iterator
         shares = block.data / np.minimum(totals[first], totals[second])
         kept = shares >= least_share
         found = (values[kept].tolist() for values in (first, second, shares, block.data))
-        yield from map(Overlap, *found)
+        yield from map(Overlap, *found, strict=True)

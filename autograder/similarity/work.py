@@ -34,7 +34,7 @@ class Part:
             known[each] = known.get(each, 0) | found[each] >> first_line << length
         self.lines += lines
 
-    def marked(self, other: "Part") -> Marked:
+    def marked(self, other: Part) -> Marked:
         """Each line, and whether the other has a fingerprint of it too."""
         bits = 0
         for each in self.fingerprints.keys() & other.fingerprints.keys():

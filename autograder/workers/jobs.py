@@ -9,6 +9,9 @@ from autograder.ordinary.grader import OrdinaryGrader
 from autograder.replies import AuditJob
 from autograder.sandbox.pool import SandboxPool
 from autograder.workers.requests import GetOutline, Grade, MakeClass, PlanAudit, Request, Verify
+lazy from autograder.grading.audit_jobs import plan, run
+lazy from autograder.grading.synthetic_class import notebooks
+lazy from autograder.grading.verify_release import verify
 
 AnyGrader = Grader | OrdinaryGrader
 
@@ -26,20 +29,12 @@ def answer(grader: AnyGrader, request: Request) -> object:
         raise CourseError("That takes an assignment with a hidden suite, not an ordinary one.")
     match request:
         case Verify():
-            from autograder.grading.verify_release import verify
-
             return verify(grader, request.source_notebook, request.rules)
         case PlanAudit():
-            from autograder.grading.audit_jobs import plan
-
             return plan(grader, request.with_mutants)
         case AuditJob():
-            from autograder.grading.audit_jobs import run
-
             return run(grader, request)
         case MakeClass():
-            from autograder.grading.synthetic_class import notebooks
-
             return notebooks(grader, request.count, request.wrong_one_in)
         case _:
             assert_never(request)

@@ -35,7 +35,7 @@ def main() -> None:
             finally:
                 os.chdir(tempfile.gettempdir())
                 sandboxes.close()
-    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+    except EOFError, BrokenPipeError, pickle.UnpicklingError:
         pass
     os._exit(0)
 

@@ -23,7 +23,7 @@ class Snapshot(msgspec.Struct):
     """Never readable in the sandbox, wherever it lies. Empty for a container, which lacks it."""
 
     @classmethod
-    def of(cls, assignment: Assignment) -> "Snapshot":
+    def of(cls, assignment: Assignment) -> Snapshot:
         extras = _source_notebooks if assignment.is_ordinary else _last_built
         files = assignment.grading_files() | extras(assignment)
         return cls(assignment.name, files, assignment.settings, str(assignment.course.root))
@@ -52,7 +52,7 @@ def _last_built(assignment: Assignment) -> Files:
             for text in ["".join(cell["source"])]
             if cell["metadata"].get("generated_from_solution") == digest(text)
         }
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return {}  # Grading needs no source notebook, and `build` says what is wrong with it.
     return {
         f"{LAST_BUILT}/{exercise}.py": text.encode()

@@ -12,6 +12,7 @@ from autograder.sandbox.launcher import can_confine
 from autograder.workers.in_container import ContainerPool
 from autograder.workers.pool import Pool, default_jobs
 from autograder.workers.snapshot import Snapshot
+lazy from autograder.workers.dask import DaskPool
 
 _SUBMISSIONS_PER_WORKER = 12
 _CANNOT_CONFINE = """\
@@ -58,7 +59,6 @@ def start_workers(assignment: Assignment, options: Options, workload: int) -> It
         if not options.scheduler:
             yield pool
             return
-    from autograder.workers.dask import DaskPool
 
     with DaskPool(snapshot, options.scheduler, options.unconfined) as cluster:
         cluster.outline = pool.outline

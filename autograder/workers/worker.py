@@ -53,7 +53,7 @@ class Worker:
         try:
             self._send(request)
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             self.close()
             return self._ended(self._process.wait())
 

@@ -37,7 +37,7 @@ def readings(name, content):
                 decoded = decode(run)
                 yield decoded.decode(errors="replace")
                 yield zlib.decompress(decoded).decode()
-            except (ValueError, zlib.error):
+            except ValueError, zlib.error:
                 continue
 
 

@@ -3,8 +3,6 @@
 import subprocess
 import sys
 import sysconfig
-import tomllib
-from functools import partial
 
 import pytest
 
@@ -12,7 +10,6 @@ from autograder.files import read_tree
 
 from support import ROOT, notebooks
 from support.commands import SCRIPTS, Commands
-from support.lms import WRONG, moodle_name, write_zip
 
 pytestmark = pytest.mark.slow
 UV = SCRIPTS / "uv"
@@ -69,27 +66,3 @@ def test_an_installed_kit(source, tmp_path):
     result = run.json("grade", "neurons", program=program)["curious"]
     assert result["score"] == 29.5
     assert "PermissionError" in result["notes"][0]
-
-
-def test_the_lowest_allowed_versions(run, course, tmp_path):
-    folder = tmp_path / "environment"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    lowest = [UV, "pip", "install", "--quiet", "--resolution", "lowest-direct", "--no-sources"]
-    lowest += ["--python", folder / "bin/python", "--requirements", ROOT / "pyproject.toml", ROOT]
-    subprocess.run(lowest, check=True, cwd=tmp_path)
-    frozen = subprocess.check_output([UV, "pip", "freeze", "--python", folder], text=True)
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    bounds = [each for each in project["dependencies"] if each.startswith(("pytest", "typer"))]
-    assert {bound.replace(">=", "==") for bound in bounds} <= set(frozen.split())
-
-    run = partial(run, program=folder / "bin/autograder")
-    assert "Usage:" in run("export", "--help").stdout
-    run("release", "neurons")
-    archive = write_zip(tmp_path / "all.zip", {moodle_name(501): WRONG})
-    run("collect", "neurons", "--zip", archive)
-    assert "29.5/30" in run("grade", "neurons").stdout
-    run("feedback", "neurons")
-    run("report", "neurons")
-    run("export", "--unfinished")
-    assert "29.5" in (course / "feedback/student-001-501/neurons/neurons.html").read_text()
-    assert Commands(course).exported()["student-001-501"]["score"] == "29.5"

@@ -343,7 +343,7 @@ UNREADABLE |= {
     "Git LFS pointer": {NAME: b"version https://git-lfs.github.com/spec/v1\nsize 9\n"},
     "iCloud placeholder": {"neurons.ipynb.icloud": b"bplist00\xd3\1\2"},
     "filled with zeros": {NAME: bytes(4096)},
-    "nested too deeply": {NAME: b'{"cells": ' + b"[" * 100_000},
+    "nested too deeply": {NAME: b'{"cells": ' + b"[" * 5_000_000},
     "is empty": {NAME: b""},
     "is a PDF": {NAME: b"%PDF-1.7\n"},
     "answers.pdf is a PDF": {"answers.pdf": b"%PDF-1.7\n"},

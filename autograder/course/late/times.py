@@ -38,7 +38,7 @@ def find_zone(name: str) -> ZoneInfo:
     try:
         if "/" in name or name == "UTC":
             return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         pass
     raise CourseError(
         f"{name!r} is not a time zone's name. Give one such as America/New_York, "
@@ -57,7 +57,7 @@ def read_clock(text: str) -> datetime:
         )
         swapped = parser.parse(text, dayfirst=not year_leads, tzinfos=_only_offsets)
         first.utcoffset()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise CourseError(f"{text!r} is not a date and a time. {_EXAMPLE}") from None
     if first.date() != second.date() or str(first.year) not in text or first.year < 1970:
         raise CourseError(f"{text!r} needs a day, a month and a year of four digits. {_EXAMPLE}")
@@ -117,6 +117,6 @@ def parse_timestamp(content: bytes) -> datetime | None:
         ):  # From nbgrader's `Exchange.timezone`.
             return as_stored(parser.parse(stamp).replace(tzinfo=zone))
         when = parser.parse(text, tzinfos=lambda name, offset: offset or tz.gettz(name or "UTC"))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when

@@ -7,6 +7,7 @@ from autograder.course.late.deadline import read_deadline, write_extensions
 from autograder.gradebook.book import Book
 from autograder.gradebook.cell_mark import CellMark
 from autograder.layout import Assignment
+lazy from autograder.gradebook.register_cells import open_gradebook
 
 
 def drop_passed_over(book: Book, assignment: Assignment, everyone: list[FinalGrade]) -> None:
@@ -22,8 +23,6 @@ def drop_passed_over(book: Book, assignment: Assignment, everyone: list[FinalGra
         if not (is_marked or comments[student]):
             unmarked.append(student)
     if unmarked:
-        from autograder.gradebook.register_cells import open_gradebook
-
         deadline = read_deadline(assignment, book)  # Extensions are kept on the submissions.
         with open_gradebook(assignment.course) as gradebook:
             for student in unmarked:

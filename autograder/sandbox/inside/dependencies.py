@@ -30,7 +30,7 @@ def effects(statement: ast.stmt) -> Effects:
     found = Effects(set(), set(), set())
     try:
         module = symtable.symtable(ast.unparse(statement), "", "exec")
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return Effects(identifiers(statement), {_ANYTHING}, set())
     later = found.deferred_writes if isinstance(statement, DEFINITIONS) else found.writes
     for table in _tables(module):

@@ -29,7 +29,7 @@ def is_own(file: str) -> bool:
 def nodes_of(file: str) -> list[ast.AST]:
     try:
         body = cell_statements.get(file) or ast.parse("".join(linecache.getlines(file))).body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return []
     return [node for statement in body for node in ast.walk(statement)]
 
@@ -50,7 +50,7 @@ def outline(tree: ast.AST) -> str:
     """Equal for two trees that differ only in layout, comments and docstrings."""
     try:
         return repr(_without_strings(tree))
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         return ""
 
 

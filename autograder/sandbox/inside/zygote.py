@@ -36,7 +36,7 @@ def main() -> None:
         requests.close()
         replies.close()
         _fork_children(plan, scratch)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         pass
     finally:
         if plan["socket"] is not None:

@@ -16,7 +16,7 @@ def cells_apart(first, second):
     rows = [[show(value) for value in values] for values in (first, second)]
     if rows[0] != rows[1]:
         return rows
-    return list(zip(*map(show_apart, first, second), strict=True))
+    return list(zip(*map(show_apart, first, second, strict=False), strict=True))
 
 
 def weights_table(caption, **rows):

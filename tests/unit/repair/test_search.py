@@ -112,7 +112,7 @@ class Endless(BaseException):
 def compiled(number, text):
     try:
         return compile(text.replace("%time", "#time"), str(number), "exec")
-    except (SyntaxError, RecursionError, MemoryError):
+    except SyntaxError, RecursionError, MemoryError:
         return ""
 
 

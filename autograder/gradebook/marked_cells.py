@@ -59,13 +59,23 @@ def rows_of(book: Book, cell: Any, only: Collection[str] | None = None) -> list[
     return book.rows(query if only is None else query.where(submitted.c.id.in_(only)))
 
 
-def progress(book: Book, cells: Collection[str]) -> dict[str, tuple[int, int]]:
-    """How many answers need no person, and how many there are, by the cell's id."""
+def progress(
+    book: Book, cells: Collection[str], left_out: Collection[str]
+) -> dict[str, tuple[int, int]]:
+    """How many answers need no person, and how many there are, by the cell's id.
+
+    The students in `left_out` do not count.
+    """
     grades = book.table("grade").c
     scored = sa.func.coalesce(grades.manual_score, grades.auto_score).is_not(None)
     done = sa.func.count(sa.case((scored & ~grades.needs_manual_grade, 1)))
     query: Any = sa.select(grades.cell_id, done, sa.func.count()).group_by(grades.cell_id)
-    return {row[0]: (row[1], row[2]) for row in book.rows(query.where(grades.cell_id.in_(cells)))}
+    pages, submitted = (book.table(f"submitted_{name}").c for name in ("notebook", "assignment"))
+    theirs = sa.select(pages.id).where(
+        pages.assignment_id == submitted.id, submitted.student_id.in_(left_out)
+    )
+    query = query.where(grades.cell_id.in_(cells), grades.notebook_id.not_in(theirs))
+    return {row[0]: (row[1], row[2]) for row in book.rows(query)}
 
 
 def add_comment(book: Book, student: str, cell: str, text: str) -> None:

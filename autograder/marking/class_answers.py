@@ -8,8 +8,9 @@ from typing import NamedTuple
 lazy import numpy as np
 lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
+from autograder.course.autograded import nbgrader_fields, read_cells
 from autograder.layout import Assignment
-from autograder.marking.notebooks import Answer, nbgrader_fields, read_cells
+from autograder.marking.notebooks import Answer
 from autograder.marking.questions import Question
 
 _COMPARED_CHARACTERS = 3000

@@ -9,7 +9,7 @@ import msgspec
 
 from autograder.cells import answer_id, check_id, is_check
 from autograder.course import settle
-from autograder.course.autograded import autograded_cells
+from autograder.course.autograded import Cell, autograded_cells, nbgrader_fields
 from autograder.course.final_grade import Doubt, FinalGrade, Question
 from autograder.course.grade_change import changing_grades
 from autograder.errors import CourseError
@@ -18,7 +18,7 @@ from autograder.gradebook.book import Book
 from autograder.gradebook.marked_cells import add_comment
 from autograder.gradebook.outdated_marks import OUTDATED, Outdated
 from autograder.layout import Assignment
-from autograder.marking.notebooks import Cell, nbgrader_fields, position
+from autograder.marking.notebooks import position
 from autograder.rendering.notebook_cell import cell_html, code_html, joined
 from autograder.reports.html import render
 from autograder.reports.losses import losses

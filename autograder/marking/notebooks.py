@@ -1,42 +1,19 @@
 """Finds questions in the instructor's notebooks, and answers in those of `autograded/`."""
 
-import json
 import re
 from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from autograder.course.autograded import Cell, nbgrader_fields
 from autograder.files import digest
 from autograder.rendering import shown_text
 from autograder.rendering.notebook_cell import cell_html, joined
-from autograder.text import printable
 
-Cell = dict[str, Any]
 _ABSENT = "This answer is not in autograded/. Look at the file in submitted/, or grade again."
 _EARLIER_ASIDE = "*No answer was found"
 """As release 0.1.0 wrote it."""
-
-
-def read_cells(path: Path) -> list[Cell]:
-    """Empty if the notebook is missing or damaged."""
-    try:
-        content = path.read_bytes()
-        try:
-            document = msgspec.json.decode(content)
-        except ValueError:  # Python writes NaN and lone surrogates, which are not JSON.
-            document = json.loads(printable(json.dumps(json.loads(content), ensure_ascii=False)))
-        return [cell for cell in document["cells"] if isinstance(cell, dict)]
-    except OSError, ValueError, LookupError, TypeError:
-        return []
-
-
-def nbgrader_fields(cell: Cell) -> dict[str, Any]:
-    metadata = cell.get("metadata")
-    fields = metadata.get("nbgrader") if isinstance(metadata, dict) else None
-    return fields if isinstance(fields, dict) else {}
 
 
 def position(cells: list[Cell], name: str) -> int | None:

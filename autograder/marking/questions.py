@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.course.autograded import Cell, nbgrader_fields, read_cells
 from autograder.errors import CourseError
 from autograder.gradebook.book import Book
 from autograder.gradebook.marked_cells import marked_cells
 from autograder.layout import MARKING_GUIDE, Assignment
 from autograder.marking.guide import Guide, read_guides
-from autograder.marking.notebooks import Cell, nbgrader_fields, position, read_cells
+from autograder.marking.notebooks import position
 from autograder.rendering.markdown import markdown_html
 from autograder.rendering.notebook_cell import cell_html, joined
 

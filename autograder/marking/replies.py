@@ -4,6 +4,7 @@ from typing import Any, assert_never
 
 from autograder.course.final_grade import FinalGrade
 from autograder.course.finality import read_grades
+from autograder.course.teams.passed_over import passed_over
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.gradebook.book import Book, open_book
@@ -79,7 +80,8 @@ class Marking:
     def order(self, question: Question) -> Json:
         """Lists of equal answers, each answer as its id and its version."""
         rows = sorted(rows_of(self.book, question.cell), key=lambda row: str(row.submission))
-        ids = {row.student: row.submission for row in rows}
+        left_out = passed_over(self.book, self.assignment)
+        ids = {row.student: row.submission for row in rows if row.student not in left_out}
         groups = [
             [(ids[s], version(question, self._answers.summary(question, s).digest)) for s in group]
             for group in self._answers.in_order(question, list(ids))
@@ -113,7 +115,8 @@ class Marking:
         return digest(str(self.assignment.source))[:16]
 
     def _progress(self) -> dict[str, tuple[int, int]]:
-        counts = progress(self.book, [question.cell.id for question in self.questions.values()])
+        cells = [question.cell.id for question in self.questions.values()]
+        counts = progress(self.book, cells, passed_over(self.book, self.assignment))
         return {name: counts.get(q.cell.id, (0, 0)) for name, q in self.questions.items()}
 
     def _names(self) -> dict[str, str]:

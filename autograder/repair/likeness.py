@@ -104,7 +104,7 @@ class Flow:
         """How a variable is set and used."""
         if (function, name) not in self._signatures:
             found: set[str] = set()
-            for scope in self.program.functions if "." in name else [function]:
+            for scope in self.program.holders(function, name):
                 for value, is_plain in scope.definitions.get(name, ()):
                     kind = type(value.statement.node).__name__
                     found |= self.made_of(value) | {f"{kind} {is_plain}"}

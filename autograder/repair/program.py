@@ -399,6 +399,10 @@ class Program:
                 self.imports[name] = f"{start}import {ast.unparse(alias)}"
                 self.bound.add(name)
 
+    def holders(self, function: Function, name: str) -> list[Function]:
+        """Where a variable can be set or used: an attribute anywhere, a local in its function."""
+        return self.functions if "." in name else [function]
+
     def undefined(self, function: Function) -> set[str]:
         return function.reads - self.bound - BUILTINS - {*function.locals}
 

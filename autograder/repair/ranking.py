@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import count, pairwise
 
 from autograder.repair import expressions, omissions, statements
@@ -22,7 +22,10 @@ from autograder.repair.scope import Scope
 Candidate = tuple[Edit, ...]
 """One edit, or the same edit in a few places."""
 
-_MOST_GAIN = 4.5
+_MOST_GAIN_IN_WORDING = 3.0
+_GAIN_FROM_A_MISTAKE = 0.75
+"""For a word that a named mistake lacks, and again for one that it adds."""
+_MOST_GAIN = _MOST_GAIN_IN_WORDING + 2 * _GAIN_FROM_A_MISTAKE
 _MOST_COST = 16.0
 _COST_OF_REPEATING = 0.5
 _MOST_REPEATS = 4
@@ -49,6 +52,7 @@ class Ranking:
         self._given = {line.strip() for line in stub.splitlines()}
         self._scopes: dict[Function, Scope] = {}
         self._suspicion: dict[Statement, float] = {}
+        self._known_cost, self._parallel = cache(self._find_known_cost), cache(_parallel_wording)
         self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._serial = count()
         self._alike: dict[object, list[Edit]] = defaultdict(list)
@@ -115,7 +119,7 @@ class Ranking:
             evidence.passing and not cost and not _is_in(statement, evidence.passing)
         )
 
-    def _known_cost(self, statement: Statement) -> float:
+    def _find_known_cost(self, statement: Statement) -> float:
         known, likeness = self._evidence.known, self._scopes[statement.function].likeness
         return 1.2 - 3.5 * known.resemblance(statement, likeness) if known else 0.0
 
@@ -191,10 +195,12 @@ class Ranking:
                 gain += 1.8 if word == name else 3 * min(wanted.get(word, 0), 0.6)
         gain += 1.5 * bool(go & self._quoted)
         gain += 0.8 * any(_is_number(word) for word in go - scope.likeness.expected)
-        gain += min(0.5 * len(come & _parallel_wording(statement)), 1.5)
-        gain = min(gain, 3.0)
+        gain += min(0.5 * len(come & self._parallel(statement)), 1.5)
+        gain = min(gain, _MOST_GAIN_IN_WORDING)
         known = self._evidence.known
-        gain += 0.75 * (bool(come & known.right_words) + bool(go & known.wrong_words))
+        gain += _GAIN_FROM_A_MISTAKE * (
+            bool(come & known.right_words) + bool(go & known.wrong_words)
+        )
         return gain - _bypass_cost(statement, scope, old_words, new_words)
 
     def _repeat(self, edit: Edit, head: str, new: str) -> None:

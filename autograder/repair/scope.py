@@ -53,8 +53,7 @@ class Scope:
         self._visible: dict[Statement, list[str]] = {}
 
     def definitions(self, name: str) -> list[tuple[Term, bool]]:
-        """A local variable's in this function, and an attribute's anywhere."""
-        functions = self.program.functions if "." in name else [self.function]
+        functions = self.program.holders(self.function, name)
         return [found for function in functions for found in function.definitions.get(name, ())]
 
     def is_last_reader(self, statement: Statement, name: str) -> bool:

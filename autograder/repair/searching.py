@@ -32,6 +32,9 @@ _PATIENCE = 12
 _SECOND_THOUGHTS = 12
 """For each token of the first repair found, how many more candidates may seek a smaller one."""
 
+type _Progress = tuple[list[Failure], float]
+"""What still fails with a candidate that helps, and how promising it is."""
+
 
 def search(
     sources: Sources,
@@ -81,6 +84,10 @@ class _Front:
     candidates: Iterator[Candidate] | None = None
     offspring: list[float] = field(default_factory=list)
     """The promise of each draft that it has led to."""
+
+    @property
+    def earliness(self) -> float:
+        return _PATIENCE / (_PATIENCE + self.tried)
 
     @property
     def turn(self) -> float:
@@ -228,32 +235,53 @@ class _Search:
             return
         self._tried.add(key)
         front.tried += 1
-        earliness = _PATIENCE / (_PATIENCE + front.tried)
         if still := self._oracle.failures(sources, [case], 1):
-            before, after = front.failure.raised, still[0].raised
-            ran = draft.coverage.get(case, set())
-            if not _gets_further(before, after, candidate[0], ran) or front.tried > 3 * _PATIENCE:
-                return
-            found = self._oracle.failures(sources, draft.watched)
-            if not {failure.case for failure in found} <= draft.failures.keys():
-                return
-            promise = 0.8 * earliness**2
+            progress = self._past_an_exception(front, sources, candidate[0], still[0].raised)
         else:
-            others = sorted(draft.watched, key=lambda other: other in draft.failures)
-            others.remove(case)
-            found = self._oracle.failures(sources, others, len(draft.failures))
+            progress = self._on_other_cases(front, sources)
             if self._oracle.exhausted():  # A confirmation can still tell.
-                self._proofs.append(self._unexamined(draft, candidate))
+                changes, every = self._extended(draft, candidate), set(range(len(self._stages)))
+                self._proofs.append(_Draft(changes, sources, draft.watched, {}, every))
                 return
-            broken = sum(failure.case not in draft.failures for failure in found)
-            if len(found) >= len(draft.failures):
-                return
-            gained = 1 - len(found) / len(draft.failures)
-            promise = (0.25 + 3 * gained) * earliness**0.5 * (0.1 if broken else 1)
-            if found and self._known[self._stage_of[case]]:  # One edit should mend one mistake.
-                is_left = any(self._stage_of[f.case] == self._stage_of[case] for f in found)
-                promise *= 0.3 if is_left else 1
-            found.sort(key=lambda failure: draft.watched.index(failure.case))
+        if progress:
+            self._follow(front, candidate, sources, *progress)
+
+    def _past_an_exception(
+        self, front: _Front, sources: Sources, edit: Edit, raised: Raised | None
+    ) -> _Progress | None:
+        draft, ran = front.draft, front.draft.coverage.get(front.failure.case, set())
+        if (
+            not _gets_further(front.failure.raised, raised, edit, ran)
+            or front.tried > 3 * _PATIENCE
+        ):
+            return None
+        found = self._oracle.failures(sources, draft.watched)
+        breaks_none = {failure.case for failure in found} <= draft.failures.keys()
+        return (found, 0.8 * front.earliness**2) if breaks_none else None
+
+    def _on_other_cases(self, front: _Front, sources: Sources) -> _Progress | None:
+        draft, stage = front.draft, self._stage_of[front.failure.case]
+        others = sorted(draft.watched, key=lambda other: other in draft.failures)
+        others.remove(front.failure.case)
+        found = self._oracle.failures(sources, others, len(draft.failures))
+        if len(found) >= len(draft.failures):
+            return None
+        breaks_some = any(failure.case not in draft.failures for failure in found)
+        gained = 1 - len(found) / len(draft.failures)
+        promise = (0.25 + 3 * gained) * front.earliness**0.5 * (0.1 if breaks_some else 1)
+        if self._known[stage] and any(self._stage_of[f.case] == stage for f in found):
+            promise *= 0.3  # One edit should mend one mistake.
+        return sorted(found, key=lambda failure: draft.watched.index(failure.case)), promise
+
+    def _follow(
+        self,
+        front: _Front,
+        candidate: Candidate,
+        sources: Sources,
+        found: list[Failure],
+        promise: float,
+    ) -> None:
+        draft, case = front.draft, front.failure.case
         front.offspring.append(promise)
         promise /= sum(other >= promise for other in front.offspring) ** 2
         changes = self._extended(draft, candidate)
@@ -274,10 +302,6 @@ class _Search:
         for edit in sorted(candidate, key=lambda edit: edit.splices, reverse=True):
             changes = extend(self._original, changes, edit)
         return changes
-
-    def _unexamined(self, draft: _Draft, candidate: Candidate) -> _Draft:
-        changes, every = self._extended(draft, candidate), set(range(len(self._stages)))
-        return _Draft(changes, mended(self._original, changes), draft.watched, {}, every)
 
     # Proof
 

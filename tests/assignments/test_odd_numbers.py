@@ -8,6 +8,7 @@ from autograder.workers.start import Options, start_workers
 from support import ROOT, notebooks
 from support.grading import Grader
 from support.odd_numbers import ODDITIES, spoilt
+from support.sampling import one_in
 
 NAMES = Course(ROOT).assignment_names()
 
@@ -24,8 +25,8 @@ def test_nan_in_the_order_probe_costs_the_shuffle(grader):
 def test_odd_results_get_a_score(name):
     assignment, scores = Course(ROOT).assignment(name), []
     with start_workers(assignment, Options(), 1) as pool:
-        # Each oddity meets one assignment, for time's sake.
-        for seed in range(len(ODDITIES) + NAMES.index(name), 2 * len(ODDITIES), len(NAMES)):
+        seeds = range(len(ODDITIES), 2 * len(ODDITIES))
+        for seed in one_in(len(NAMES), seeds, first=NAMES.index(name)):
             notebook = notebooks.blank(name)
             for exercise in pool.outline.points:
                 source = spoilt(assignment.solution_text(exercise), seed)

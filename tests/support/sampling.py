@@ -3,6 +3,6 @@
 import os
 
 
-def one_in(step, cases):
+def one_in(step, cases, first=0):
     """Of cases that take seconds each. `EVERY_CASE=1 make test-slow` runs them all."""
-    return list(cases)[:: 1 if os.environ.get("EVERY_CASE") else step]
+    return list(cases) if os.environ.get("EVERY_CASE") else list(cases)[first::step]

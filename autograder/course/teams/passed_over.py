@@ -4,6 +4,7 @@ import shutil
 
 from autograder.course.final_grade import FinalGrade
 from autograder.course.late.deadline import read_deadline, write_extensions
+from autograder.course.teams.membership import read_teams
 from autograder.gradebook.book import Book
 from autograder.gradebook.cell_mark import CellMark
 from autograder.layout import Assignment
@@ -28,3 +29,9 @@ def drop_passed_over(book: Book, assignment: Assignment, everyone: list[FinalGra
             for student in unmarked:
                 gradebook.remove_submission(assignment.name, student)
         write_extensions(book, deadline)
+
+
+def passed_over(book: Book, assignment: Assignment) -> set[str]:
+    """The members of teams who have nothing to be marked, though the gradebook may keep a mark."""
+    members = (student for team in read_teams(book).values() for student in team)
+    return {student for student in members if not assignment.autograded(student).is_dir()}

@@ -4,10 +4,10 @@ import pytest
 
 from support import corpus
 from support.notebooks import edited
+from support.sampling import one_in
 
 SAMPLES = list(corpus.samples())
-# Every eleventh, for time's sake. `python -m benchmarks.rates` grades them all.
-WRONG = [s for s in SAMPLES if s.exercise and "never-ends" not in s.mistakes][::11]
+WRONG = one_in(11, (s for s in SAMPLES if s.exercise and "never-ends" not in s.mistakes))
 NOT_IN_THE_LABELS = {"row-skipped", "threshold-half", "wrong-divisor", "stops-at-small-loss"}
 """Names that the corpus's labellers were not offered."""
 START = "rng.normal(0, 0.01, X.shape[1] + 1)"

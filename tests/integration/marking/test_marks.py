@@ -15,6 +15,7 @@ from autograder.errors import CourseError
 from autograder.files import write_tree
 from autograder.gradebook.book import open_book
 from autograder.layout import Assignment, Course
+from autograder.lms.teams import set_teams
 from autograder.marking import requests
 from autograder.marking.decisions import Action
 from autograder.marking.marks import Change
@@ -24,6 +25,7 @@ from autograder.marking.rubric import Mark
 from autograder.workers.start import Options
 
 from support import quiz
+from support.lms import write_text
 from support.marking import PNG, in_gradebook
 
 pytestmark = pytest.mark.slow
@@ -106,6 +108,18 @@ def test_nobody_replaces_a_mark_or_an_item_that_they_have_not_seen(root, marker)
     with pytest.raises(CourseError, match="Someone else has changed this item"):
         marker.change(1, points=2)
     assert [in_gradebook(root)[student][0] for student in ("near", "rich")] == [2, 1]
+
+
+def test_a_team_is_marked_once_even_if_another_members_work_has_a_mark(root, marker, tmp_path):
+    for student in ("equal-1", "equal-2"):
+        marker.give(student, 1)
+    teams = write_text(tmp_path / "teams.csv", "student,team\nequal-1,A\nequal-2,A\n")
+    set_teams(quiz.find(root), teams)
+    grade_class(quiz.find(root), Options(jobs=1))
+    before = len(marker.versions)
+    marker.look()
+    assert len(marker.versions) == before - 1
+    assert marker.ask(requests.Overview())["progress"][WHY][1] == before - 1
 
 
 def test_a_score_must_fit_and_a_blank_returns_to_its_automatic_zero(root, marker):

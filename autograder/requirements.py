@@ -69,7 +69,9 @@ def _name(requirement: str) -> str:
 
 def imported_modules(files: Files) -> set[str]:
     code = b"\n".join(data for name, data in files.items() if name.endswith((".py", ".ipynb")))
-    return set(map(bytes.decode, re.findall(rb'(?m)^[ \t"]*(?:from|import) +(\w+)', code)))
+    return set(
+        map(bytes.decode, re.findall(rb'(?m)^[ \t"]*(?:lazy +)?(?:from|import) +(\w+)', code))
+    )
 
 
 def _imported(files: Files) -> Iterator[str]:

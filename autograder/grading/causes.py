@@ -13,7 +13,7 @@ from autograder.diagnosis.finding import Diagnosis, Finding
 from autograder.diagnosis.variations import Variation
 from autograder.grading.scoring import Charge, Kind
 from autograder.harness.code_under_test import StudentError
-from autograder.repair.program import parse
+from autograder.repair.program import parse, tokens
 
 _TOKEN = re.compile(r"\w+|[-+*/%@<>=!&|^~]+")
 
@@ -134,11 +134,13 @@ def _claim(unclaimed: list[Finding], wanted: Finding) -> Finding | None:
 
 def supplies_substance(found: repair.Repair, sources: repair.Sources, reference: str) -> bool:
     """Whether it adds over a third of the reference's size, or over half to a function."""
-    if 3 * sum(slip.supplied for slip in found.slips) > sum(map(_size, _functions(reference))):
+    if 3 * sum(slip.supplied for slip in found.slips) > sum(
+        _size(function, reference) for function in _functions(reference)
+    ):
         return True
     return any(
         2 * sum(slip.supplied for slip in found.slips if _is_in(slip, cell, function))
-        > _size(function)
+        > _size(function, source)
         for cell, source in sources.items()
         for function in _functions(source)
     )
@@ -153,6 +155,8 @@ def _functions(source: str) -> list[ast.FunctionDef]:
     return [node for node in nodes if isinstance(node, ast.FunctionDef)]
 
 
-def _size(function: ast.FunctionDef) -> int:
+def _size(function: ast.FunctionDef, source: str) -> int:
+    """From its text, since a long formula is nested too deeply for `ast.unparse`."""
     body = function.body[ast.get_docstring(function) is not None :]
-    return sum(len(_TOKEN.findall(ast.unparse(statement))) for statement in body)
+    lines = source.split("\n")[body[0].lineno - 1 : function.end_lineno] if body else []
+    return len(_TOKEN.findall(" ".join(tokens("\n".join(lines)))))

@@ -79,12 +79,15 @@ def _defined_in(stub: str) -> list[Definition]:
 
 def _resemblance(node: Definition, model: Definition) -> tuple[float, float]:
     """By the methods, attributes and arguments that each mentions, and then by name."""
-    ours, theirs = (
-        frozenset(re.findall(r"(?:def |self\.)(\w+)", ast.unparse(item)))
-        | {inner.arg for inner in ast.walk(item) if isinstance(inner, ast.arg)}
-        for item in (node, model)
-    )
+    ours, theirs = (frozenset(_mentioned(item)) for item in (node, model))
     return overlap(ours, theirs), _spelt_alike(node.name, model.name)
+
+
+def _mentioned(definition: Definition) -> Iterator[str]:
+    for node in ast.walk(definition):
+        match node:
+            case ast.FunctionDef(name) | ast.arg(name) | ast.Attribute(ast.Name("self"), name):
+                yield name
 
 
 def _spelt_alike(first: str, second: str) -> float:

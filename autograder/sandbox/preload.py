@@ -31,7 +31,7 @@ _HEAVY_LIBRARIES = [
 
 
 _NOTEBOOK, _PLOTS = "autograder.sandbox.inside.notebook", "autograder.sandbox.inside.inline_plots"
-_IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import\b)", re.M)
+_IMPORT = re.compile(r"^[ \t]*(?:lazy +)?(?:import +([\w.]+)|from +([\w.]+) +import\b)", re.M)
 
 
 class NotebookPreloads:

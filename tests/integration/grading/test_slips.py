@@ -71,6 +71,13 @@ def test_grade_searches_only_where_the_score_depends_on_it(grader):
     ]
 
 
+@pytest.mark.slow
+def test_a_very_long_formula_does_not_stop_the_search(grader):
+    source = solution("perceptron").replace("rng = np", f"z = {'1+' * 2500}1\n        rng = np")
+    graded = grader.cell("perceptron", source.replace("step * x, step", "step * x, step / 3"))
+    assert graded.score == 7.5
+
+
 def test_the_line_in_a_script_is_the_files(grader):
     script = "\n".join([solution("perceptron"), edited(*UNLISTED), solution("sgd")])
     graded = located(grader, {"work.py": script.encode()}).exercises["adaline"]

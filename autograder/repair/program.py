@@ -267,7 +267,7 @@ class Function:
         self.cell, self.node, self.owner = cell, node, owner
         self.name = node.name if node else ""
         self.statements: list[Statement] = []
-        self.header = node and Statement(node, self, None, [])
+        self.header = Statement(node, self, None, []) if node else None
         self.body = self._read(body, None, 0)
         self.parameters = parameters(node) if node else []
         self.reads = {name for statement in self.statements for name in statement.reads}

@@ -52,7 +52,8 @@ def import_base(name):
     It takes seconds, where debootstrap takes a minute. Like a stock image, it has folders that
     everyone may write to.
     """
-    python, stdlib = Path(sys._base_executable).resolve(), Path(sysconfig.get_path("stdlib"))
+    python = Path(sys._base_executable).resolve()
+    stdlib = Path(sysconfig.get_path("stdlib")).resolve()
     binaries = [python, *_PROGRAMS]
     cache = subprocess.run([which("ldconfig"), "-p"], capture_output=True, text=True, check=True)
     # What wheels take for granted, and libseccomp.

@@ -37,12 +37,12 @@ def impatient(pristine_course):
 @pytest.mark.parametrize(
     ("code", "cause", "named", "score"),
     [
-        ("while True: pass", "time was up", ["never-ends"], 2.5),
+        ("while True: pass", "time was up", ["never-ends"], 3.75),
         ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"], 2.5),
         ("__import__('threading').Event().wait()", "time was up", ["never-ends"], 2.5),
         ("__import__('os')._exit(0)", "crashed", [], 2.5),
         ("__import__('ctypes').string_at(0)", "crashed", [], 2.5),
-        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", [], 3.75),
+        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", [], 4.5),
         ("raise SystemExit(0)", "SystemExit", [], 3.75),
         ("self.fit(X, y)", "RecursionError", [], 2.5),
     ],

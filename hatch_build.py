@@ -11,6 +11,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 COURSE = ("source", "release", "solutions", "tests/hidden", "autograder.toml", "nbgrader_config.py")
+FIRST_RELEASE = "first-release.zip"
 RUNNER = "autograder/student/selfcheck.py"
 
 
@@ -18,7 +19,8 @@ class BundleCourse(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         if version != "editable":
-            build_data["force_include"] |= {part: f"autograder/bundled/{part}" for part in COURSE}
+            parts = (*COURSE, FIRST_RELEASE)
+            build_data["force_include"] |= {part: f"autograder/bundled/{part}" for part in parts}
             # Hatch would move the file itself out of the package, where `build` reads it.
             copy = shutil.copy(Path(self.root, RUNNER), self._scratch.name)
             build_data["force_include"][copy] = "selfcheck.py"

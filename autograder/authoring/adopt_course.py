@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder import settings
+from autograder.authoring.base_record import record_base
 from autograder.authoring.init_course import PYTEST_INI, bundled_course
 from autograder.errors import CourseError
 from autograder.files import Files, read_tree, write_tree
@@ -80,6 +81,7 @@ def add_bundled(course: Course, name: str) -> Assignment:
     shared["pytest.ini"] = PYTEST_INI.encode()
     files |= {path: data for path, data in shared.items() if not (course.root / path).exists()}
     write_tree(course.root, files)
+    record_base(ours, theirs)
     if name in kit.settings.assignments and name not in course.settings.assignments:
         with (course.root / settings.FILE_NAME).open("a", encoding="utf-8") as file:
             file.write(f"\n{settings.as_toml(name, theirs.settings)}")

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from autograder import settings
+from autograder.authoring.base_record import record_base
 from autograder.errors import CourseError
 from autograder.files import read_tree, write_tree
-from autograder.layout import NBGRADER_CONFIG, PACKAGE, Course
+from autograder.layout import NBGRADER_CONFIG, PACKAGE, Assignment, Course
 
 _FOLDERS = ("source", "release", "solutions", "tests/hidden")
 _GITIGNORE = """\
@@ -37,7 +38,8 @@ def bundled_course() -> Course:
 def create_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} exists and is not an empty folder, nor an nbgrader course.")
-    bundled = bundled_course().root
+    kit = bundled_course()
+    bundled = kit.root
     files = {name: (bundled / name).read_bytes() for name in (settings.FILE_NAME, NBGRADER_CONFIG)}
     for name in _FOLDERS:
         files |= read_tree(bundled / name, bundled)
@@ -45,7 +47,10 @@ def create_course(folder: Path) -> Course:
     files[".gitignore"] = _GITIGNORE.encode()
     _make_private(folder)
     write_tree(folder, files)
-    return Course(folder.resolve())
+    course = Course(folder.resolve())
+    for name in kit.assignment_names():
+        record_base(Assignment(course, name), Assignment(kit, name))
+    return course
 
 
 def _make_private(folder: Path) -> None:

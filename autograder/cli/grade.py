@@ -20,6 +20,7 @@ from autograder.cli.common import (
 lazy from autograder.course.grade_class import Run, grade_class
 lazy from autograder.reports.text import describe_exercise
 lazy from autograder.results import ExerciseResult, Result
+lazy from autograder.upgrade.copies import fixes_are_waiting
 lazy from autograder.workers.grade_files import grade_files
 lazy from autograder.workers.start import Options
 
@@ -37,13 +38,20 @@ def grade(
     ] = None,
 ) -> None:
     """Grade what is new or changed in submitted/, into the gradebook."""
+    found = find(assignment)
     with progress_bar("Grading") as progress:
         options = Options(jobs, unconfined, scheduler)
-        run = grade_class(find(assignment), options, force, progress=progress)
+        run = grade_class(found, options, force, progress=progress)
     if as_json:
         for student, result in run.results.items():
             _print_json(student, result)
     summarise(run, lines=not as_json, err=as_json)
+    if fixes_are_waiting(found):
+        say(
+            f"The kit has fixes that your copy of {found.name} lacks. "
+            f"`autograder upgrade {found.name} --dry-run` lists them.",
+            err=True,
+        )
     _exit_on_grader_error(list(run.results.values()))
 
 

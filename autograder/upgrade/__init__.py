@@ -1,0 +1,1 @@
+"""Brings the kit's fixes into a course's copies of the bundled assignments."""

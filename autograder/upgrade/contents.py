@@ -7,8 +7,8 @@ from typing import Any
 from autograder.cells import RUBRIC_ID, is_check
 
 Cell = dict[str, Any]
-ANSWER_DIGEST = "generated_from_solution"
-"""In the metadata of an answer cell that `build` filled."""
+_NOTED_BY_BUILD = "generated_"
+"""How the keys begin that `build` puts into a cell's metadata."""
 
 
 def is_binary(content: bytes) -> bool:
@@ -40,9 +40,9 @@ def marks_of(cell: Cell) -> dict[str, Any]:
 
 def less_generated(cell: Cell) -> Cell:
     """Without its outputs, and without the answer, points or rubric that `build` puts in."""
-    marks, metadata = marks_of(cell), dict(cell["metadata"])
+    marks, metadata = marks_of(cell), cell["metadata"]
+    metadata = {key: metadata[key] for key in metadata if not key.startswith(_NOTED_BY_BUILD)}
     name = marks.get("grade_id", "")
-    metadata.pop(ANSWER_DIGEST, None)
     if is_check(name):
         metadata["nbgrader"] = marks | {"points": 0}
     is_generated = name == RUBRIC_ID or (marks.get("solution") and not marks.get("grade"))

@@ -6,7 +6,6 @@ from typing import Any
 
 from autograder.upgrade.conflicts import FileMerge
 from autograder.upgrade.contents import (
-    ANSWER_DIGEST,
     Cell,
     less_generated,
     marks_of,
@@ -16,6 +15,7 @@ from autograder.upgrade.contents import (
 from autograder.upgrade.merge_text import merge_lines, saved_like
 
 Cells = dict[str, Cell]
+_ANSWER_DIGEST = "generated_from_solution"
 _CELL_IDS_SINCE_MINOR = 5
 
 
@@ -61,9 +61,9 @@ def by_name(cells: list[Cell], known: Collection[str] = ()) -> Cells:
 
 def _with_latest_answer(old: Cell, own: Cell, new: Cell) -> Cell:
     """`build` takes what differs between this cell and its solution for the instructor's edit."""
-    digest = new["metadata"].get(ANSWER_DIGEST)
+    digest = new["metadata"].get(_ANSWER_DIGEST)
     if digest and own["source"] == old["source"] != new["source"]:
-        metadata = own["metadata"] | {ANSWER_DIGEST: digest}
+        metadata = own["metadata"] | {_ANSWER_DIGEST: digest}
         return without_outputs(own | {"source": new["source"], "metadata": metadata})
     return own
 

@@ -168,6 +168,7 @@ class TestWithAChangingKit:
             assert all(backup.read(name) == before[root / name] for name in backup.namelist())
             assert "tests/hidden/quiz/test_warmup.py" in backup.namelist()
 
+    @pytest.mark.filterwarnings("ignore:Object of type")  # From nbgrader's `add_submission`.
     def test_a_marked_question_is_not_dropped(self, kit, root, no_build):
         with open_gradebook(Course(root)) as gradebook:
             gradebook.add_student("synthetic")

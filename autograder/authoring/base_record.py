@@ -4,6 +4,7 @@ The record is a zip among the assignment's solutions, so it is copied, renamed a
 them. As a dot-file it is never released, nor sent to a worker, a container or Gradescope.
 """
 
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from autograder.layout import CASES_FILE, RUNNER_FILES, Assignment
 FORMAT = 1
 _FILE_NAME, _ABOUT = ".upgrade-base", "about.json"
 _GENERATED = {"source": ("rules.json", *RUNNER_FILES), "tests/hidden": (CASES_FILE,)}
+_GENERATED_HEADER = re.compile(rb"# Generated .*by `autograder build`")
 
 
 class _About(msgspec.Struct):
@@ -70,7 +72,8 @@ def authored_files(assignment: Assignment) -> Files:
     return {
         path: content
         for path, content in all_files(assignment).items()
-        if path not in generated and not path.startswith("release/")
+        if path not in generated
+        and not (path.startswith("release/") or _GENERATED_HEADER.match(content))
     }
 
 

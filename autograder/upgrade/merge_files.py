@@ -1,6 +1,6 @@
 """The three-way merge of an assignment's files, which either side may have renamed."""
 
-import difflib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -76,8 +76,10 @@ def _follow(old: Files, side: Files) -> dict[str, str]:
 
 
 def _likeness(one: bytes, other: bytes) -> float:
-    first, second = (list(filter(None, lines_of(content))) for content in (one, other))
-    return difflib.SequenceMatcher(None, first, second).quick_ratio() if first else 0
+    """The share of their text that is in common lines. By length, since short lines recur."""
+    shared = Counter(lines_of(one)) & Counter(lines_of(other))
+    lengths = (sum(map(len, lines)) for lines in (lines_of(one), lines_of(other)))
+    return sum(map(len, shared.elements())) / max(*lengths, 1)
 
 
 def _merge_file(

@@ -9,6 +9,7 @@ import tomlkit
 
 from autograder.errors import CourseError
 from autograder.upgrade.conflicts import FileMerge
+from autograder.upgrade.contents import lines_of
 from autograder.upgrade.merge_text import saved_like
 
 Keys = tuple[str, ...]
@@ -18,7 +19,8 @@ def merge_settings(
     merge: FileMerge, name: str, old: dict[str, Any], own: bytes, new: dict[str, Any]
 ) -> bytes:
     """`old` and `new` are the assignment's table. `own` is the whole file, comments and all."""
-    document, prefix = tomlkit.parse(own.decode("utf-8-sig")), ("assignments", name)
+    document = tomlkit.parse(b"".join(line + b"\n" for line in lines_of(own)))
+    prefix = ("assignments", name)
     olds, news = dict(_flat(old, prefix)), dict(_flat(new, prefix))
     owns = dict(_flat(document.unwrap(), ()))
     merged = {

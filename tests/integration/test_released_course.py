@@ -1,13 +1,20 @@
-"""A course that the first release made, graded and marked opens whole, and keeps grading."""
+"""A course that the first release made, graded and marked opens whole, and keeps grading
+before and after `upgrade`."""
 
 import io
+import json
 import subprocess
 import sys
 import tarfile
 
 import pytest
 
+from autograder.authoring.base_record import authored_files
+from autograder.files import read_tree
 from autograder.layout import Course
+from autograder.upgrade.contents import is_same
+from autograder.upgrade.copies import find_copy
+from autograder.upgrade.plan import plan_upgrade
 
 from support import ROOT, notebooks
 from support.commands import Commands
@@ -63,7 +70,8 @@ def test_it_opens_whole_and_keeps_grading(first_release, tmp_path):
     run("feedback", "neurons")
     run("report", "neurons")
     assert "39.5 / 40" in (course / "feedback/student-001-501/neurons/neurons.html").read_text()
-    assert "Ran 3 new" in run("grade", "neurons").stdout
+    graded = run("grade", "neurons")
+    assert "Ran 3 new" in graded.stdout and "autograder upgrade neurons" in graded.stderr
     run("export")
     assert exported(run) == before
     run("build")
@@ -73,3 +81,37 @@ def test_it_opens_whole_and_keeps_grading(first_release, tmp_path):
     for name in ("limits", "practice"):
         (line,) = run.json("try", name, f"source/{name}/{name}.ipynb").values()
         assert line["score"] == line["max_score"] > 0
+
+    check_that_every_copy_merges_into_the_kits(Course(course))
+    edit_on_windows(course / "source/neurons")
+    run("upgrade", "neurons")
+    assert "My own words." in (course / "release/neurons/neurons.ipynb").read_text()
+    assert read_tree(course / "tests/hidden/neurons") == read_tree(ROOT / "tests/hidden/neurons")
+    run("export")
+    assert not any(row["score"] for row in run.exported().values())
+    graded = run("grade", "neurons")
+    assert "Ran 3 new" in graded.stdout and "upgrade" not in graded.stderr
+    run("export")
+    assert exported(run) == before
+
+
+def check_that_every_copy_merges_into_the_kits(course):
+    """`make current` builds the kit's, so this need not."""
+    for copy in map(find_copy, course.assignments()):
+        assert_same(copy.old, copy.own)  # first-release.zip is what that release laid out.
+        merged = plan_upgrade(course, [copy], {}).merged
+        del merged["autograder.toml"]
+        assert_same(merged, authored_files(copy.bundled))
+
+
+def assert_same(one, other):
+    assert [p for p in one | other if not is_same(p, one.get(p), other.get(p))] == []
+
+
+def edit_on_windows(source):
+    notebook = json.loads((source / "neurons.ipynb").read_bytes())
+    own = {"cell_type": "markdown", "id": "own", "metadata": {}, "source": "My own words."}
+    notebook["cells"].insert(1, own)
+    (source / "neurons.ipynb").write_bytes(notebooks.as_bytes(notebook))
+    for name, content in read_tree(source).items():
+        (source / name).write_bytes(content.replace(b"\n", b"\r\n"))

@@ -10,8 +10,8 @@ from autograder.errors import CourseError
 from autograder.files import Files
 
 _KIT = "perceptron-autograder"
-# A confined worker needs no gradebook, audit, Jupyter kernel or web server.
-_LEFT_OUT = {"nbgrader", "cosmic-ray", "jupyter-client", "tornado"}
+# A confined worker needs no gradebook, audit, Jupyter kernel, web server or merge.
+_LEFT_OUT = {"nbgrader", "cosmic-ray", "jupyter-client", "tornado", "merge3", "tomlkit"}
 
 Libraries = dict[str, metadata.Distribution]
 """By their normalised names."""

@@ -16,6 +16,7 @@ from autograder.cli import (
     similar,
     submissions,
     teams,
+    upgrade,
 )
 from autograder.errors import CourseError
 from autograder.gradebook.database_errors import plain_database_errors
@@ -26,7 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (author, submissions, teams, grade, mark, results, similar, deadlines, doctor):
+_GROUPS = (author, upgrade, submissions, teams, grade, mark, results, similar, deadlines, doctor)
+for group in _GROUPS:
     for name, command in group.COMMANDS.items():
         app.command(name)(command)
 

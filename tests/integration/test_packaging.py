@@ -58,6 +58,9 @@ def test_an_installed_kit(source, tmp_path):
     for folder in ("source", "release", "solutions", "tests/hidden"):
         assert read_tree(course / folder) == read_tree(ROOT / folder)
 
+    (course / "solutions/limits/.upgrade-base").unlink()  # It then needs the first release's.
+    assert "Up to date: limits, neurons, practice" in run("upgrade", program=program).stdout
+
     bundled = packages / "autograder/bundled/solutions/neurons/sgd.py"
     assert bundled.is_file()
     notebook = notebooks.wrong()

@@ -6,6 +6,8 @@ from autograder.diagnosis.work import Work
 from autograder.harness.assertions import Mismatch, close, expect_close, show, show_apart
 from autograder.harness.code_under_test import StudentError
 from autograder.harness.decorators import essential, ordinary_use, part_of, points
+from autograder.harness.proxy import figure_of
+from autograder.harness.public import public
 from autograder.results import Plot, Series, Table
 
 __all__ = [
@@ -22,9 +24,11 @@ __all__ = [
     "close",
     "essential",
     "expect_close",
+    "figure_of",
     "ordinary_use",
     "part_of",
     "points",
+    "public",
     "show",
     "show_apart",
 ]

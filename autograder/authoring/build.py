@@ -7,20 +7,23 @@ import contextlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-lazy import nbformat
 
 from autograder.authoring.last_build import LastBuild
-from autograder.cells import RUBRIC_ID, check_id
-from autograder.errors import CourseError
+from autograder.errors import CourseError, Problems
 from autograder.files import Files, digest, read_tree, write_atomically
+from autograder.generated import is_generated
 from autograder.gradebook.lock import course_lock
 from autograder.layout import CASES_FILE, RUNNER_FILES, Assignment, runner_files
 lazy from autograder.authoring.build_ordinary import build_ordinary, reference_problems
 lazy from autograder.authoring.generate import generate
-lazy from autograder.authoring.rubric_table import rubric_markdown
-lazy from autograder.authoring.rubric_wording import Reworded, paragraph_digests, updated_rubric
+lazy from autograder.authoring.source_notebook import (
+    as_bytes,
+    cells_of,
+    insert_rubric,
+    insert_solutions,
+    marks_of,
+    read_source,
+)
 lazy from autograder.gradebook.register_cells import register
 lazy from autograder.replies import Outline
 lazy from autograder.workers.pool import Pool
@@ -28,7 +31,6 @@ lazy from autograder.workers.snapshot import Snapshot
 
 _RULES_FILE, _RULES_FORMAT = "rules.json", 1
 _KEPT_EDITS = "release-edits"
-_PARAGRAPHS = "generated_paragraphs"
 
 
 @dataclass
@@ -66,6 +68,7 @@ def _build_with_suite(assignment: Assignment, last: LastBuild, check_only: bool)
     surplus = [path for path in released if path not in made]
     copies = (f"{source}/{file}" for file in RUNNER_FILES)  # Left by an older kit.
     surplus += [path for path in copies if path in present]
+    surplus += [path for path in present if path not in made and is_generated(present[path])]
     built = Built(stale + surplus, outline.new_cases.drawn_for if outline.new_cases else [])
     if check_only:
         return built
@@ -106,18 +109,32 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
         # Most edits leave the release's code as it is, so the suite loads while nbgrader does.
         pool = start(old_release) if notebook_name in old_release else None
         notebook = read_source(assignment)
-        _insert_solutions(notebook, assignment)
-        source[notebook_name] = _as_bytes(notebook)
+        problems = insert_solutions(notebook, assignment)
+        source[notebook_name] = as_bytes(notebook)
         first_source, release = dict(source), generate(assignment, source)[0]
         if not pool or _graded_part(old_release) != _graded_part(release):
             pool = start(release)
-        outline = pool.outline
-        rules: dict[str, object] = {"format": _RULES_FORMAT, "notebook": notebook_name}
-        rules |= {"accepted": list(outline.accepted), "waived": {}}
-        rules["waived"] = pool.verify(source[notebook_name], rules)
+        try:
+            outline = pool.outline
+            rules: dict[str, object] = {"format": _RULES_FORMAT, "notebook": notebook_name}
+            rules |= {"accepted": list(outline.accepted), "waived": {}}
+            rules["waived"], public = pool.verify(source[notebook_name], rules)
+            insert_rubric(notebook, outline, assignment, old_release.get(notebook_name, b""))
+        except Problems as error:
+            raise Problems(name, problems + _as_known(error.problems, assignment)) from None
+        except CourseError as error:
+            raise Problems(name, [*problems, str(error)]) if problems else error from None
 
-    _insert_rubric(notebook, outline, assignment, old_release.get(notebook_name, b""))
-    source[notebook_name] = _as_bytes(notebook)
+    source = {file: data for file, data in source.items() if not is_generated(data)}
+    problems += [
+        f"{assignment.course.shown(assignment.source / file)}:1: This file is generated from the "
+        "public tests, but holds your own text. Move that into a test or checks.py, and delete it."
+        for file in public
+        if file in source
+    ]
+    if problems:
+        raise Problems(name, problems)
+    source |= public | {notebook_name: as_bytes(notebook)}
     source[_RULES_FILE] = json.dumps(rules, indent=2).encode() + b"\n"
     if source != first_source:
         release = generate(assignment, source)[0]
@@ -131,77 +148,26 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     return made, outline
 
 
+def _as_known(problems: list[str], assignment: Assignment) -> list[str]:
+    """A worker's copy has the usual name for the course's source folder."""
+    source = assignment.course.shown(assignment.source)
+    return [problem.replace(f"source/{assignment.name}/", f"{source}/") for problem in problems]
+
+
 def _graded_part(release: Files) -> object:
     """The files, less a notebook's prose and the metadata that is not nbgrader's."""
 
     def cells(content: bytes) -> object:
         return [
-            (cell["source"] if cell["cell_type"] == "code" else "", _marks(cell) | {"checksum": ""})
-            for cell in _cells(content)
+            (
+                cell["source"] if cell["cell_type"] == "code" else "",
+                marks_of(cell) | {"checksum": ""},
+            )
+            for cell in cells_of(content)
         ]
 
     return {n: cells(data) if n.endswith(".ipynb") else data for n, data in release.items()}
 
 
-def _cells(notebook: bytes) -> list[Any]:
-    """None, if it is damaged."""
-    try:
-        return list(nbformat.reads(notebook.decode(), as_version=4).cells)
-    except ValueError, AttributeError, nbformat.ValidationError:
-        return []
-
-
 def _under(folder: str, files: Files) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def _as_bytes(notebook: Any) -> bytes:
-    return f"{nbformat.writes(notebook)}\n".encode()
-
-
-def read_source(assignment: Assignment) -> Any:
-    path = assignment.source / assignment.notebook_name
-    try:
-        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (OSError, ValueError) as error:
-        raise CourseError(f"{assignment.course.shown(path)} cannot be read: {error}") from None
-
-
-def _marks(cell: Any) -> Any:
-    return cell.metadata.get("nbgrader", {})
-
-
-def _insert_solutions(notebook: Any, assignment: Assignment) -> None:
-    for cell in notebook.cells:
-        if _marks(cell).get("solution") and not _marks(cell).get("grade"):
-            exercise = _marks(cell)["grade_id"]
-            solution = assignment.solution_text(exercise).rstrip("\n")
-            generated = cell.metadata.get("generated_from_solution")
-            if cell.source.strip() and cell.source != solution and generated != digest(cell.source):
-                raise CourseError(
-                    f"The answer cell {exercise!r} was edited in the notebook, but it is generated "
-                    f"from solutions/{assignment.name}/{exercise}.py. Move your edit there, and "
-                    "empty the cell."
-                )
-            cell.source, cell.metadata["generated_from_solution"] = solution, digest(solution)
-
-
-def _insert_rubric(notebook: Any, outline: Outline, assignment: Assignment, handout: bytes) -> None:
-    cells = {_marks(cell).get("grade_id"): cell for cell in notebook.cells}
-    for exercise, worth in outline.points.items():
-        _marks(cells[check_id(exercise)])["points"] = worth
-    if not (cell := cells.get(RUBRIC_ID)):
-        return
-    generated, last = rubric_markdown(outline), cell.metadata.get(_PARAGRAPHS)
-    if last is None:  # An older kit kept no digests, and released nothing but its own text.
-        released = (each for each in _cells(handout) if _marks(each).get("grade_id") == RUBRIC_ID)
-        last = " ".join(paragraph_digests(next(released, cell).source))
-    try:
-        cell.source = updated_rubric(cell.source, last.split(), generated)
-    except Reworded as new_text:
-        raise CourseError(
-            f"{assignment.course.shown(assignment.source / assignment.notebook_name)}, cell "
-            f"{RUBRIC_ID!r}: the rubric has changed where you reworded it. Paste in the text below, "
-            f"build, and then reword it again. Or empty the cell.\n\n{new_text}"
-        ) from None
-    cell.metadata[_PARAGRAPHS] = " ".join(paragraph_digests(generated))

@@ -9,7 +9,7 @@ import jinja2
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.authoring.build import read_source
+from autograder.authoring.source_notebook import read_source
 from autograder.cells import RUBRIC_ID, SETUP_ID, check_id
 from autograder.errors import CourseError
 from autograder.files import write_atomically
@@ -46,7 +46,7 @@ def create_assignment(assignment: Assignment, exercise: str | None) -> list[Path
 
 
 def add_exercise(assignment: Assignment, exercise: str) -> list[Path]:
-    """Returns the files for the instructor to edit. The notebook and checks.py only gain text."""
+    """Returns the files for the instructor to edit. The notebook only gains cells."""
     with course_lock(assignment.course):
         return _write_exercise(assignment, exercise, read_source(assignment))
 
@@ -87,9 +87,6 @@ def _write_exercise(assignment: Assignment, exercise: str, notebook: Any) -> lis
     _insert_cells(notebook, exercise)
 
     texts = {path: _render(template, exercise=exercise) for path, template in templates.items()}
-    checks = assignment.source / "checks.py"
-    present = checks.read_text(encoding="utf-8-sig") if checks.exists() else ""
-    texts[checks] = _render("checks.py", exercise=exercise, checks=present)
     texts[assignment.source / assignment.notebook_name] = f"{nbformat.writes(notebook)}\n"
     for path, text in texts.items():
         write_atomically(path, text.encode())

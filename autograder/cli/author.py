@@ -68,13 +68,21 @@ def build(
     ] = False,
 ) -> None:
     """Prove that the reference gets full marks and the stubs none, then generate release/."""
+    errors = []
     for each in Course.here().assignments(assignment):
-        stale = build_assignment(each, check_only=True).stale if check else build_and_tell(each)
+        try:
+            stale = build_assignment(each, check_only=True).stale if check else build_and_tell(each)
+        except CourseError as error:
+            errors.append(str(error))
+            continue
         if check and stale:
-            raise CourseError(f"Out of date: {', '.join(stale)}. Run `autograder build`.")
+            errors.append(f"Out of date: {', '.join(stale)}. Run `autograder build`.")
+            continue
         changes = f"{len(stale)} file(s) updated" if stale else "release/ is current"
         proof = "" if each.is_ordinary else "the reference gets full marks and the stubs none; "
         say(f"{each.name}: {proof}{changes}.")
+    if errors:
+        raise CourseError("\n".join(dict.fromkeys(errors)))
 
 
 def audit(

@@ -15,6 +15,7 @@ from autograder.harness.rubric import CaseRun
 from autograder.sandbox import protocol
 from autograder.sandbox.launcher import SandboxFailure
 from autograder.sandbox.session import Stopped
+from autograder.sandbox.values.frames import is_from_pandas
 
 
 class Outcome(NamedTuple):
@@ -31,10 +32,10 @@ class CaseRunner(NamedTuple):
 
     def run(self, case: CaseRun, variant: Variant, comparable: bool = True) -> Outcome:
         """Raises if the suite is at fault rather than the code."""
-        work = Work(self.code, self.exercise, self.catalogue, variant, comparable)
+        work = Work(self.code, self.exercise, self.catalogue, variant, comparable, case.old_values)
         try:
             self.code.require_time()
-            _call(case, work)
+            call_test(case, work)
         except UnsatisfiedAssumption, pytest.skip.Exception:
             pass
         except (StudentError, Stopped, AssertionError, pytest.fail.Exception) as error:
@@ -63,12 +64,16 @@ class CaseRunner(NamedTuple):
     def _odd_reply(self, case: CaseRun, work: Work, error: Exception) -> Mismatch:
         """A test may trip over a reply of the wrong kind, such as None. That is the student's."""
         catalogue = self.catalogue
-        right = Work(catalogue.reference(()), self.exercise, catalogue, catalogue.free_choices)
+        code, choices = catalogue.reference(()), catalogue.free_choices
+        right = Work(code, self.exercise, catalogue, choices, True, case.old_values)
         if not isinstance(error, ReferenceFailed):
-            _call(case, right)
+            call_test(case, right)
             for got, expected in zip(work._replies, right._replies, strict=False):
                 if _outline(got) != _outline(expected):
                     return Mismatch(f"Expected {_outline(expected)}, but got {_outline(got)}.")
+            pairs = zip(_tables(work._replies), _tables(right._replies), strict=False)
+            if not all(got.equals(want) and repr(got) == repr(want) for got, want in pairs):
+                return Mismatch("Your table does not have the expected labels or values.")
             # Not only this test's replies: `work.once` shares those of earlier tests.
             decode = protocol.reply_decoder(lambda _: None).decode
             replies = (decode(reply).value for reply in self.code.memory.values())
@@ -77,7 +82,7 @@ class CaseRunner(NamedTuple):
         raise error
 
 
-def _call(case: CaseRun, work: Work) -> None:
+def call_test(case: CaseRun, work: Work) -> None:
     fixed = copy.deepcopy(case.fixed) if case.fixed else {}
     case.body(work=work, **fixed, **case.drawn)
 
@@ -89,7 +94,19 @@ def _is_extreme(value: Any) -> bool:
     return isinstance(value, float | np.ndarray) and not np.all(np.abs(value) < np.float64(1e150))
 
 
+def _tables(value: Any) -> list[Any]:
+    """The pandas objects in a reply."""
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [table for item in items for table in _tables(item)]
+    return [value] if is_from_pandas(value) and hasattr(value, "equals") else []
+
+
 def _outline(value: Any) -> str:
+    if is_from_pandas(value):
+        labels = [str(label) for label in getattr(value, "columns", ())]
+        columns = f" with the columns {', '.join(labels)[:200]}" if labels else ""
+        return f"a {type(value).__name__}{columns}"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
     if isinstance(value, list):

@@ -14,7 +14,8 @@ Fact = TypeVar("Fact")
 class Work(Side):
     """One exercise of one submission. Under plain pytest, the reference stands in for it.
 
-    `work.Name` is the student's class or function, and `work.reference.Name` the reference's.
+    `work.Name` is the student's class, function or value, and `work.reference.Name` the
+    reference's.
     """
 
     def __init__(
@@ -24,8 +25,9 @@ class Work(Side):
         catalogue: Catalogue,
         variant: Variant,
         comparable: bool = True,
+        old_values: bool = False,
     ) -> None:
-        super().__init__(code)
+        super().__init__(code, False, None, catalogue.is_variable, old_values)
         self.exercise = exercise
         self.comparable = comparable
         """False on a second chance: an earlier stage has a fault, so check only what it spares."""
@@ -35,7 +37,8 @@ class Work(Side):
     @property
     def reference(self) -> Side:
         """The reference under the student's conventions, and the mistakes already charged."""
-        return Side(self._catalogue.reference(self._variant), is_reference=True)
+        code = self._catalogue.reference(self._variant)
+        return Side(code, True, None, self._is_variable, self._old_values)
 
     def once(self, name: Hashable, find: Callable[[], Fact]) -> Fact:
         """A fact about the student's code alone, found once and shared by the exercise's tests."""

@@ -1,4 +1,7 @@
-"""How a hidden test tells a student what differs."""
+"""How a hidden test tells a student what differs.
+
+Public tests take this file to students, so it must stay valid on Python 3.11.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -59,7 +62,7 @@ def _are_plain_lists(got: Any, expected: Any) -> bool:
         return False
     try:
         total = sum(got, sum(expected, 0.0))
-    except TypeError, ValueError, OverflowError:
+    except (TypeError, ValueError, OverflowError):
         return False
     return type(total) is float and math.isfinite(total)
 
@@ -81,7 +84,7 @@ def show_apart(got: Any, expected: Any) -> tuple[str, str]:
         return texts
     try:
         pair = np.array([got, expected], dtype=float)
-    except TypeError, ValueError, OverflowError:
+    except (TypeError, ValueError, OverflowError):
         return repr(got)[-200:], repr(expected)[-200:]
     if np.array_equal(pair[0], pair[1], equal_nan=True):
         return texts

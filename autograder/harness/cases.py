@@ -21,7 +21,7 @@ from autograder.layout import CASES_FILE
 from autograder.replies import NewCases
 
 FORMAT = 1
-_DRAWING_DECORATORS = ("given", "settings", "example")
+_DRAWING_DECORATORS = ("given", "settings", "example", "public")
 
 
 class CaseStore:

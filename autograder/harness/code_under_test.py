@@ -3,13 +3,17 @@
 import hashlib
 import itertools
 import sys
+from pathlib import PurePath
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from autograder.harness.earlier_code import EarlierCode
 from autograder.sandbox import protocol
 from autograder.sandbox.inside.calls import Interpreter
 from autograder.sandbox.session import Session
+from autograder.sandbox.values.figures import close_figures
 
 _REMEMBERED_REFERENCE_REPLIES = 50_000
 
@@ -22,6 +26,8 @@ class StudentError(Exception):
 
 class ReferenceFailed(Exception):
     """A varied reference raised. With the plain reference, that is a fault of the suite."""
+
+    raised: protocol.Raised | None = None
 
 
 class CodeUnderTest:
@@ -71,14 +77,38 @@ class ReferenceCode(CodeUnderTest):
     memory = {}  # noqa: RUF012
     _serials = itertools.count(1)
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, earlier: EarlierCode | None = None) -> None:
         super().__init__()
         self.serial = next(self._serials)
+        self._earlier = earlier or EarlierCode()
+        self._code = compile(source, self._earlier.file, "exec", optimize=2)
         self.namespace: dict[str, Any] = {"__name__": "reference"}
-        exec(compile(source, "<reference>", "exec", optimize=2), self.namespace)
+        self._load()
+        files = (self._earlier.file, *(cell.file for cell in self._earlier.above))
         self.interpreter = Interpreter(
-            self.namespace, lambda module, name: getattr(sys.modules[module], name)
+            self.namespace,
+            lambda module, name: getattr(sys.modules[module], name),
+            frozenset(PurePath(file).name for file in files),
+            prepare=self._provide,
         )
+
+    def _load(self) -> None:
+        self._loaded = self._earlier.used
+        for code in (*(cell.code for cell in self._loaded), self._code):
+            close_figures()
+            exec(code, self.namespace)
+
+    def _provide(self, name: str) -> None:
+        """A test may use a name from the setup cell or an earlier exercise."""
+        if name not in self.namespace:
+            self._earlier.provide(name)
+            if self._earlier.used != self._loaded:
+                self._load()
+
+    def is_variable(self, name: str) -> bool:
+        self._provide(name)
+        value = self.namespace.get(name, callable)
+        return not (callable(value) or isinstance(value, ModuleType))
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         if len(self.memory) > _REMEMBERED_REFERENCE_REPLIES:
@@ -91,8 +121,8 @@ class ReferenceCode(CodeUnderTest):
 class RecordingReference(ReferenceCode):
     """The reference in a student's place. What the tests ask of it, they will likely ask of all."""
 
-    def __init__(self, source: str) -> None:
-        super().__init__(source)
+    def __init__(self, source: str, earlier: EarlierCode | None = None) -> None:
+        super().__init__(source, earlier)
         self.memory = {}
         self._requests: list[bytes] = []
 

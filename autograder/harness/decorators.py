@@ -75,10 +75,9 @@ def _effect_test(
 
 
 def _id_and_title(test: Any) -> tuple[str, str]:
-    if not test.__doc__:
-        raise ValueError(f"{test.__name__} needs a docstring: it is the line's title.")
-    title = " ".join(test.__doc__.strip().partition("\n\n")[0].split())
-    return test.__name__.removeprefix("test_"), title
+    name = test.__name__.removeprefix("test_")
+    title = " ".join((test.__doc__ or "").strip().partition("\n\n")[0].split())
+    return name, title or name.replace("_", " ").capitalize()
 
 
 def part_of(first: Any) -> Callable[[TestFunction], TestFunction]:

@@ -1,6 +1,6 @@
 """Has Hypothesis draw and shrink cases for a `@given` test, without running the test's body.
 
-No other module relies on Hypothesis's internals: here, `inner_test` and the list of examples.
+No other module relies on Hypothesis's internals: here, `inner_test` and the examples.
 """
 
 import contextlib
@@ -36,6 +36,13 @@ def body_of(test: Any) -> Callable[..., None]:
 def written_function(test: Any) -> Any:
     """A property as its author defined it."""
     return inspect.unwrap(test.hypothesis.inner_test)
+
+
+def example_case(example: Any, test: Any) -> Case:
+    """As for `given`, arguments without names are the test's last."""
+    found = example._this_example
+    names = list(inspect.signature(written_function(test)).parameters)
+    return dict(zip(names[len(names) - len(found.args) :], found.args, strict=True)) | found.kwargs  # type: ignore[no-any-return]
 
 
 def draw(test: Any, fixed: Case, take: Callable[[Case], object]) -> None:

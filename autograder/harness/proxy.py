@@ -1,6 +1,7 @@
 """What a test holds in place of the objects of the code under test."""
 
 import builtins
+import importlib
 import operator
 import pickle
 from collections.abc import Callable, Iterator
@@ -9,6 +10,9 @@ from typing import Any
 
 from autograder.harness.code_under_test import CodeUnderTest, ReferenceFailed, StudentError
 from autograder.sandbox import protocol
+from autograder.sandbox.inside.calls import value_of
+from autograder.sandbox.values.figures import drawn_figure
+from autograder.sandbox.values.packing import DRAWINGS, Ref
 
 _MAX_ITEMS = 100_000
 
@@ -26,7 +30,7 @@ class _HoldsObject(Exception):
     pass
 
 
-def _refuse_objects(_: protocol.Ref) -> object:
+def _refuse_objects(_: Ref) -> object:
     raise _HoldsObject
 
 
@@ -34,28 +38,40 @@ _PLAIN_DECODER = protocol.reply_decoder(_refuse_objects)
 
 
 class Side:
-    """What a test calls into: `side.name` is a class or function, and `side.run` runs a probe."""
+    """What a test calls into: `side.name` is a class, a function or a variable's value, and
+    `side.run` runs a probe. With `old_values`, replies are as in release 0.1."""
 
     def __init__(
         self,
         code: CodeUnderTest,
         is_reference: bool = False,
         observed: dict[str, Any] | None = None,
+        is_variable: Callable[[str], bool] = lambda name: False,
+        old_values: bool = False,
     ) -> None:
+        self._is_variable, self._old_values = is_variable, old_values
         self._code, self._is_reference, self._observed = code, is_reference, observed or {}
-        self._remotes: dict[protocol.Ref, Remote] = {}
+        self._remotes: dict[Ref, Remote] = {}
         self._replies: list[Any] = []
 
     def __getattr__(self, name: str) -> Any:
         # Hypothesis looks for `_repr_pretty_` when it prints the arguments of an @example.
         if name.startswith(("__", "_repr_")):
             raise AttributeError(name)
-        remote = vars(self)[name] = Remote(self, name)
-        return remote
+        return self[name]
+
+    def __getitem__(self, name: str) -> Any:
+        """Also for a name that this class uses itself, such as `run`."""
+        remote = self._remotes.setdefault(Ref(name), Remote(self, name))
+        return (
+            self.run(value_of, remote)
+            if self._is_variable(name) and not self._old_values
+            else remote
+        )
 
     def observing(self, **observed: Any) -> Side:
         """This side with the student's free choices, for the edits that read `observed`."""
-        return Side(self._code, self._is_reference, observed)
+        return Side(self._code, self._is_reference, observed, self._is_variable, self._old_values)
 
     def run(self, probe: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         """Call `probe` beside the code under test. It must be in `probes.py` or a released file."""
@@ -66,7 +82,9 @@ class Side:
                 refs.append(place)
                 plain = plain and type(value._key) is str
         name = probe.__name__
-        request = pickle.dumps((probe.__module__, name, values, list(keywords), refs))
+        request = pickle.dumps(
+            (probe.__module__, name, values, list(keywords), refs, self._old_values)
+        )
         key = code.key(request + pickle.dumps(self._observed) if self._observed else request)
         if probe is operator.call:
             name = f"call {values[0]}"
@@ -89,16 +107,18 @@ class Side:
         self._replies.append(reply.value)
         return reply.value
 
-    def _remote_for(self, ref: protocol.Ref) -> Remote:
-        return self._remotes.setdefault(ref, Remote(self, ref.key))
+    def _remote_for(self, ref: Ref) -> Remote:
+        return self._remotes.setdefault(ref, Remote(self, *ref))
 
     def _error(self, probe: str, raised: protocol.Raised) -> Exception:
         text = f"{raised.kind}: {raised.message}"
         if raised.kind.endswith("MemoryError"):
             return self._code.past_use(probe, "ran out of memory")
-        if self._is_reference:
-            return ReferenceFailed(text)
-        error = _error_class(raised.kind)(raised.message)
+        error = (
+            ReferenceFailed(text)
+            if self._is_reference
+            else _error_class(raised.kind)(raised.message)
+        )
         error.raised = raised
         return error
 
@@ -111,9 +131,16 @@ class Remote:
 
     _side: Side
     _key: str | int
+    _drawing: str
 
-    def __init__(self, side: Side, key: str | int) -> None:
-        vars(self).update(_side=side, _key=key)
+    def __init__(self, side: Side, key: str | int, drawing: str = "") -> None:
+        vars(self).update(_side=side, _key=key, _drawing=drawing if drawing in DRAWINGS else "")
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """So `isinstance` knows a figure, or its axes."""
+        name = self._drawing
+        return getattr(importlib.import_module(DRAWINGS[name]), name) if name else Remote
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._side.run(operator.call, self, *arguments, **keywords)
@@ -139,4 +166,11 @@ class Remote:
         return True
 
     def __repr__(self) -> str:
-        return "an object that is not plain data"
+        return (
+            f"a matplotlib {self._drawing}" if self._drawing else "an object that is not plain data"
+        )
+
+
+def figure_of(function: Remote, /, *arguments: Any, **keywords: Any) -> Any:
+    """Call the function, and give the figure that it returns or draws on, or else None."""
+    return function._side.run(drawn_figure, function, *arguments, **keywords)

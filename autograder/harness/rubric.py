@@ -1,7 +1,8 @@
 """A hidden suite as the grader sees it: rubric lines, in stages, with their cases."""
 
+import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.errors import CourseError
@@ -18,6 +19,9 @@ class CaseRun:
     fixed: dict[str, Any]
     """Parameters and fixtures."""
     drawn: dict[str, Any]
+    is_public: bool = False
+    old_values: bool = False
+    """As in release 0.1: tuples and sets are lists, and variables and tables as proxies."""
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -43,6 +47,27 @@ class Rubric:
     @property
     def worth(self) -> dict[str, float]:
         return {name: float(line.points[self.exercise]) for name, line in self.lines.items()}
+
+    @property
+    def cases(self) -> list[CaseRun]:
+        groups = (*(each.cases for each in self.stages.values()), *self.effect_tests.values())
+        return [case for group in groups for case in group]
+
+    def fitted[Found](self, try_reference: Callable[[], Found]) -> Found:
+        """Takes up `old_values` if the reference passes only with them, as it may in a suite that
+        expects `table.shape` to be a list. `try_reference` raises unless it passes."""
+        try:
+            return try_reference()
+        except Exception:
+            self._set_old_values(True)
+            with contextlib.suppress(Exception):
+                return try_reference()
+            self._set_old_values(False)
+            raise
+
+    def _set_old_values(self, old_values: bool) -> None:
+        for cases in (*(each.cases for each in self.stages.values()), *self.effect_tests.values()):
+            cases[:] = [replace(case, old_values=old_values) for case in cases]
 
     def add(self, case: CaseRun) -> None:
         if isinstance(case.line, EffectTest):

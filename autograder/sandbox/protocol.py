@@ -1,30 +1,23 @@
 """What crosses the sandbox's boundary.
 
 Requests come from the trusted side and are pickled. Replies come from beside the student's code,
-so they are MessagePack: numbers, text, lists, dicts, arrays, and handles to all other objects.
+so they are MessagePack: plain data, and handles to all other objects. `values/` has the details.
 """
 
 import re
 import struct
 from collections.abc import Callable, Mapping
-from typing import IO, Annotated, Any, Literal, NamedTuple
+from typing import IO, Annotated, Any, Literal
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 
 from autograder.cells import Role
+from autograder.sandbox.values.packing import Ref, pack, unpacker
 
 MAX_REPLY_BYTES = 16 * 2**20
-_ARRAY, _HANDLE = 1, 2
 _LENGTH = struct.Struct("!I")
 _WHERE = re.compile(r"(?P<label>.*?)(?P<magic> \(below %%\w+\))?, line (?P<line>[0-9]{1,9})")
-
-
-class Ref(NamedTuple):
-    """An object on the student's side: a global by its name, or a handle by its number."""
-
-    key: str | int
 
 
 class Raised(msgspec.Struct, frozen=True):
@@ -51,6 +44,14 @@ class ProgramCell(msgspec.Struct, frozen=True):
     role: Role
 
 
+class StandIns(msgspec.Struct, frozen=True):
+    """Reference code, whose values take the place of the student's."""
+
+    source: str
+    last_cells: dict[str, int]
+    """For each name to replace, the last cell of the student's own answer."""
+
+
 class Program(msgspec.Struct, frozen=True):
     cells: list[ProgramCell]
     graded: dict[str, list[str]]
@@ -58,6 +59,7 @@ class Program(msgspec.Struct, frozen=True):
     stubs: list[str]
     support_files: dict[str, bytes]
     own_files: dict[str, bytes]
+    stand_ins: StandIns | None = None
 
     def with_sources(self, sources: Mapping[int, str]) -> Program:
         cells = [replace(c, source=sources.get(n, c.source)) for n, c in enumerate(self.cells)]
@@ -165,32 +167,12 @@ class ReplyTooLarge(Exception):
     pass
 
 
-def encode(
-    reply: Reply | Progress | CandidateReply | CellReply, handle_for: Callable[[object], int] = id
-) -> bytes:
-    def plain(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            if value.dtype.kind not in "biuf":
-                return value.tolist()
-            parts = (value.dtype.str, value.shape, value.tobytes())
-            return msgspec.msgpack.Ext(_ARRAY, msgspec.msgpack.encode(parts))
-        if isinstance(value, np.generic):
-            return value.item()
-        return msgspec.msgpack.Ext(_HANDLE, _LENGTH.pack(handle_for(value)))
-
-    return msgspec.msgpack.encode(reply, enc_hook=plain)
+def encode(reply: Reply | Progress | CandidateReply | CellReply) -> bytes:
+    return pack(reply, id)
 
 
 def reply_decoder(proxy_for: Callable[[Ref], object]) -> msgspec.msgpack.Decoder[Reply]:
-    def extension(code: int, data: memoryview) -> object:
-        if code == _HANDLE:
-            return proxy_for(Ref(int.from_bytes(data[:4], "big")))
-        dtype, shape, content = msgspec.msgpack.decode(data, type=tuple[str, list[int], bytes])
-        if dtype[1:2] not in ("b", "i", "u", "f"):
-            raise ValueError("an array must hold numbers")
-        return np.frombuffer(content, dtype).reshape(shape).copy()
-
-    return msgspec.msgpack.Decoder(Reply, ext_hook=extension)
+    return msgspec.msgpack.Decoder(Reply, ext_hook=unpacker(proxy_for))
 
 
 def send(stream: IO[bytes], message: bytes) -> None:

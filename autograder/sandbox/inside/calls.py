@@ -1,6 +1,7 @@
 """Answers requests about the objects in one namespace: a student's, or a reference solution's."""
 
 import linecache
+import operator
 import pickle
 import traceback
 from collections.abc import Callable
@@ -10,9 +11,16 @@ from typing import Any
 from autograder.sandbox import protocol
 from autograder.sandbox.inside.missing_packages import MissingPackages
 from autograder.sandbox.inside.syntax import CELL_PREFIX, function_at, without_docstring
+from autograder.sandbox.values.figures import close_figures
+from autograder.sandbox.values.packing import pack, tagged
 from autograder.text import printable
 
 _MESSAGE_CHARACTERS = 500
+
+
+def value_of(variable: object) -> object:
+    """The probe that reads a variable."""
+    return variable
 
 
 class Interpreter:
@@ -22,8 +30,10 @@ class Interpreter:
         find_function: Callable[[str, str], Callable[..., Any]],
         own_files: frozenset[str] = frozenset(),
         missing: MissingPackages | None = None,
+        prepare: Callable[[str], None] = lambda name: None,
     ) -> None:
-        self._missing = missing
+        """`prepare` is called with a global name before it is looked up."""
+        self._missing, self._prepare = missing, prepare
         self._namespace = namespace
         self._find_function = find_function
         self._own_files = own_files
@@ -32,17 +42,20 @@ class Interpreter:
 
     def answer(self, request: bytes) -> bytes:
         """A request's last values go with its keywords. Those at `refs` name objects here."""
-        module, name, values, keywords, refs = pickle.loads(request)
+        module, name, values, keywords, refs, old_values = pickle.loads(request)
         function = self._find_function(module, name)
         missing, lacking = self._missing, ""
         try:
+            if function is operator.call and isinstance(values[0], str) and not old_values:
+                close_figures()
             for place in refs:
                 if missing and isinstance(values[place], str):
                     lacking = lacking or missing.behind_name(values[place])
                 values[place] = self._resolve(values[place])
             named = {keyword: values.pop() for keyword in reversed(keywords)}
             value = function(*values, **dict(reversed(named.items())))
-            return protocol.encode(protocol.Reply(value, None, lacking), self._handle_for)
+            reply = protocol.Reply(value if old_values else tagged(value), None, lacking)
+            return pack(reply, self._handle_for, old_values)
         except BaseException as error:
             lacking = lacking or (missing.behind(error) if missing else "")
             return protocol.encode(protocol.Reply(None, describe(error, self._own_files), lacking))
@@ -54,6 +67,7 @@ class Interpreter:
     def _resolve(self, key: str | int) -> Any:
         if isinstance(key, int):
             return self._objects[key]
+        self._prepare(key)
         if key not in self._namespace:
             raise NameError(f"`{key}` is not defined once your cells have run.")
         return self._namespace[key]

@@ -10,6 +10,7 @@ import io
 import operator
 import os
 import pickle
+import re
 import sys
 import time
 import types
@@ -21,15 +22,19 @@ from typing import IO, Any
 import msgspec
 import threadpoolctl
 
+from autograder.cells import Role
 from autograder.files import Files, write_tree
 from autograder.sandbox import protocol
-from autograder.sandbox.inside import determinism, endless_loops, syntax
+from autograder.sandbox.inside import calls, determinism, endless_loops, syntax
 from autograder.sandbox.inside.calls import Interpreter
 from autograder.sandbox.inside.candidates import Candidates
 from autograder.sandbox.inside.cells import CellRunner
+from autograder.sandbox.inside.stand_ins import Replacer
 from autograder.sandbox.scratch import empty_folder
+from autograder.sandbox.values import figures
 
 _BATCH_SECONDS, _BATCH_REPLY_BYTES = 0.05, 20_000
+_KIT_PROBES = {each.__name__: each for each in (calls, figures)}
 _probe_modules: dict[str, types.ModuleType] = {"builtins": builtins, "_operator": operator}
 
 
@@ -75,22 +80,41 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     syntax.course_files.update(str(Path.cwd() / name) for name in (*given, "probes.py"))
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     namespace = vars(main)
-    runner = CellRunner(
-        namespace, program, omissions, lambda step: protocol.send(replies, protocol.encode(step))
-    )
+    replacer, cell = None, 0
+
+    def report(step: protocol.Progress) -> None:
+        nonlocal cell
+        protocol.send(replies, protocol.encode(step))
+        if step.cell != cell:
+            cell = step.cell
+            figures.close_figures()
+        if replacer:
+            replacer.before_statement(step.cell)
+
+    def prepare(name: str) -> None:
+        if replacer:
+            replacer.bind_definitions()
+        if name not in namespace and _is_unwritten_variable(name, program):
+            raise NotImplementedError
+
+    runner = CellRunner(namespace, program, omissions, report)
     _imitate_notebook(runner)
     determinism.install()
     determinism.stop_clock()
     determinism.rewind()
+    if program.stand_ins:
+        replacer = Replacer(namespace, program.stand_ins)
+        determinism.rewind()
     runner.run()
-    protocol.send(replies, protocol.encode(protocol.Progress(cell=-1)))
+    report(protocol.Progress(cell=-1))
 
     def report_endless(place: str) -> None:
         protocol.send(replies, msgspec.msgpack.encode(place))
         os._exit(0)
 
     examiner = endless_loops.Examiner(report_endless, endless_places)
-    interpreter = Interpreter(namespace, _find_probe, frozenset(program.own_files), runner.missing)
+    own_files = frozenset(program.own_files)
+    interpreter = Interpreter(namespace, _find_probe, own_files, runner.missing, prepare)
     candidates = Candidates(namespace, program, interpreter)
     while True:
         batch: list[bytes | protocol.CandidateCall] = pickle.loads(protocol.receive(requests))
@@ -108,8 +132,21 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         protocol.send(replies, msgspec.msgpack.encode(answers))
 
 
+def _is_unwritten_variable(name: str, program: protocol.Program) -> bool:
+    """Whether it is an answer that no stub defines, and that none of the student's code sets."""
+    word = re.escape(name)
+    own = (cell.source for cell in program.cells if cell.role in (Role.OWN, Role.SCRIPT))
+    return (
+        any(name in names for names in program.graded.values())
+        and not any(re.search(rf"\b(?:def|class) +{word}\b", stub) for stub in program.stubs)
+        and not any(re.search(rf"(?m)^[^#\n]*\b{word}\b[^\n]*=", source) for source in own)
+        and any(cell.role == Role.STUB for cell in program.cells)
+    )
+
+
 def _find_probe(module: str, name: str) -> Callable[..., Any]:
-    probe: Callable[..., Any] = getattr(_probe_modules[module.rpartition(".")[2]], name)
+    found = _KIT_PROBES.get(module) or _probe_modules[module.rpartition(".")[2]]
+    probe: Callable[..., Any] = getattr(found, name)
     return probe
 
 

@@ -1,8 +1,7 @@
-"""`autograder new`, and docs/authoring.md followed step by step."""
+"""`autograder new`, and the first release's guide followed step by step."""
 
 import json
-import re
-import shlex
+import subprocess
 
 import pytest
 
@@ -11,10 +10,8 @@ from autograder.errors import CourseError
 from autograder.files import read_tree
 from autograder.layout import Assignment, Course
 
-from support import ROOT, notebooks
-
-# A fenced block of the guide, with the file or cell that the line above it names.
-STEP = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(sh|python|markdown)\n(.*?)```", re.S)
+from support import ROOT, notebooks, quiz
+from support.guide import follow, tried
 
 IN_PLAIN_PYTHON = """
 import math
@@ -41,34 +38,10 @@ class Logistic:
 """
 
 
-def tried(run, assignment, sources):
-    for name, source in sources.items():
-        (run.course.parent / f"{name}.py").write_text(source)
-    results = run.json("try", assignment, *(f"../{name}.py" for name in sources))
-    return {name: results[f"../{name}.py"] for name in sources}
-
-
-def follow_guide(run):
-    """Returns what the commands printed."""
-    printed = ""
-    example = (ROOT / "docs/authoring.md").read_text().partition("## Reference")[0]
-    for place, language, text in STEP.findall(example):
-        if language == "sh":
-            for program, *arguments in map(shlex.split, text.splitlines()):
-                printed += run(*arguments, program=program).stdout
-        elif language == "python":
-            (run.course / place).write_text(text)
-        else:
-            path = run.course / "source/classifiers/classifiers.ipynb"
-            notebook = json.loads(path.read_bytes())
-            notebooks.cell(notebook, place)["source"] = text
-            path.write_bytes(notebooks.as_bytes(notebook))
-    return printed
-
-
 @pytest.mark.slow
-def test_the_guide_gives_a_working_assignment(run, course):
-    printed = follow_guide(run)
+def test_the_first_releases_guide_gives_the_same_scores(run, course):
+    command = ["git", "show", "1849bce:docs/authoring.md"]
+    printed = follow(subprocess.check_output(command, cwd=ROOT, encoding="utf-8"), run)
     assert "3 of 3 known mistakes caught, 3 named" in printed
     assert " 0 unexplained" in printed
     handout = (course / "release/classifiers/classifiers.ipynb").read_text()
@@ -103,13 +76,12 @@ def test_the_guide_gives_a_working_assignment(run, course):
 @pytest.mark.slow
 def test_the_scaffold_works_at_once_and_takes_another_exercise(run, course):
     run("new", "week-2")
-    audit = run("audit", "week-2").stdout
-    assert "1 of 1 known mistakes caught, 1 named" in audit
-    assert " 0 unexplained" in audit
+    assert " 0 unexplained" in run("audit", "week-2").stdout
 
     before = read_tree(course / "release")
     run("new", "week-2", "--exercise", "second")
     assert read_tree(course / "release") == before
+    quiz.name_the_median(course / "solutions/week-2/second_mistakes.py")
     run("build", "week-2")
     handout = json.loads((course / "release/week-2/week-2.ipynb").read_bytes())
     run.submit("synthetic-01", handout, "week-2.ipynb", "week-2")

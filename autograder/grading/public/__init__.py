@@ -1,0 +1,1 @@
+"""Makes self-checks from the tests and examples that are marked `public`."""

@@ -84,7 +84,8 @@ class CaseRunner(NamedTuple):
 
 def call_test(case: CaseRun, work: Work) -> None:
     fixed = copy.deepcopy(case.fixed) if case.fixed else {}
-    case.body(work=work, **fixed, **case.drawn)
+    drawn = {n: copy.deepcopy(v) if is_from_pandas(v) else v for n, v in case.drawn.items()}
+    case.body(work=work, **fixed, **drawn)
 
 
 def _is_extreme(value: Any) -> bool:

@@ -7,6 +7,7 @@ pass, the course's own names for mistakes, and lines of the student's own text.
 
 import ast
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,46 +26,60 @@ _UNDECIDED = Hold(
 )
 
 
+class Spared(NamedTuple):
+    result: ExerciseResult
+    fails_alike: bool
+    """The earlier slips made no difference to which tests fail, or how."""
+
+
 def without_earlier_slips(
     exercise: Exercise,
     attempts: Mapping[str, Attempt],
     code_of: Callable[[str], OwnCode],
     handout: Handout,
     session: Session,
-) -> ExerciseResult | None:
+) -> Spared | None:
     """None if there is nothing to spare it."""
     own, earlier = attempts[exercise.name], exercise.catalogue.earlier
     faulty = [name for name in earlier.exercises if attempts[name].failures]
     if not (faulty and own.failures and own.is_faulty):
         return None
-    stand_ins = StandIns(
-        "\n".join(ast.unparse(cell.tree) for cell in earlier.used),
-        {n: max(code_of(e).cells, default=0) for e in faulty for n in handout.names[e]},
-    )
+    last_cells = {
+        name: max(code_of(cell.name).cells, default=0)
+        for cell in earlier.used
+        if cell.name in faulty
+        for name in cell.defines & {*earlier.names, *handout.names[cell.name]}
+    }
+    stand_ins = StandIns("\n".join(ast.unparse(cell.tree) for cell in earlier.used), last_cells)
     code = code_of(exercise.name)
     theirs = {cell for name in faulty for cell in code_of(name).cells} - set(code.cells)
     code.sources = {cell: text for cell, text in code.sources.items() if cell not in theirs}
     with session.sibling({}) as apart:
         apart.program = replace(apart.program, stand_ins=stand_ins)
         attempt = Attempt(exercise, code, apart, MOST_MISTAKES)
-        if attempt.failures == own.failures:
-            return None
         attempt.search_for_repair()
         result = attempt.result(explain=False)
     names = ", ".join(f"`{name}`" for name in faulty)
     message = f"This would still be wrong with a right answer to {names}."
     result.faults = [
-        Fault(each.lines, message, each.mistakes, slips=[s for s in each.slips if s.advice])
+        Fault(
+            each.lines,
+            message,
+            each.mistakes,
+            slips=[slip for slip in each.slips if slip.advice],
+            is_unexplained=each.is_unexplained,
+        )
         for each in result.faults
     ]
     result.hold = result.hold and _UNDECIDED
-    return result
+    return Spared(result, attempt.failures == own.failures)
 
 
-def fairer(own: ExerciseResult, spared: ExerciseResult | None) -> ExerciseResult:
+def fairer(own: ExerciseResult, spared: Spared | None) -> ExerciseResult:
     """The student's two answers may fit each other better than either fits the reference."""
-    if not spared or own.score > spared.score:
-        return replace(own, hold=own.hold or spared.hold) if spared else own
-    if own.hold and spared.score < spared.max_score and spared.score == own.score:
+    if not spared:
         return own
-    return spared
+    other = spared.result
+    if own.score < other.score or (own.score == other.score and not spared.fails_alike):
+        return other
+    return replace(own, hold=own.hold or other.hold)

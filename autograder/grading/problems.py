@@ -26,9 +26,10 @@ from autograder.layout import Assignment
 def all_problems(assignment: Assignment, error: Exception) -> Exception:
     """The list of them, or `error` itself if a second look finds none."""
     known = error.problems if isinstance(error, Problems) else []
-    if not (assignment.release / assignment.notebook_name).is_file():
+    try:
+        found = [*_Survey(assignment).problems, *known]
+    except CourseError, OSError, ValueError:  # The handout is missing or damaged.
         return error
-    found = [*_Survey(assignment).problems, *known]
     return Problems(assignment.name, found) if found else error
 
 

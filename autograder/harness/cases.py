@@ -6,21 +6,29 @@ with the same decorators share theirs, and editing a test's body or points keeps
 """
 
 import ast
+import base64
+import copy
 import json
 from collections.abc import Callable
+from datetime import date, time, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from autograder.errors import CourseError, require_format
 from autograder.files import digest
 from autograder.harness.hypothesis_adapter import draw, written_function
 from autograder.layout import CASES_FILE
 from autograder.replies import NewCases
+from autograder.sandbox.values.frames import is_from_pandas
+from autograder.sandbox.values.packing import pack, tagged, unpacker
 
-FORMAT = 1
+FORMAT = 2
+"""It adds `$packed` values. A file that has none is written as format 1."""
+_PACKED = (set, frozenset, dict, bytes, date, time, timedelta, np.ndarray, np.generic)
 _DRAWING_DECORATORS = ("given", "settings", "example", "public")
 
 
@@ -51,11 +59,12 @@ class CaseStore:
         """The file as it should now be, or None if it is current."""
         if self._used.keys() == self._stored.keys():
             return None
-        groups = (
+        groups = ",\n".join(
             f'"{key}": [\n' + ",\n".join(map(as_json, cases)) + "\n]"
             for key, cases in self._used.items()
         )
-        text = f'{{"format": {FORMAT}, "cases": {{\n' + ",\n".join(groups) + "\n}}\n"
+        number = FORMAT if '"$packed"' in groups else 1
+        text = f'{{"format": {number}, "cases": {{\n{groups}\n}}}}\n'
         return NewCases(text.encode(), list(self._drawn_for))
 
 
@@ -105,9 +114,9 @@ def as_json(case: dict[str, Any]) -> str:
 
 
 def _to_json(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and value.dtype.kind not in "mM":
         return {"$array": value.ravel().tolist(), "dtype": value.dtype.str, "shape": value.shape}
-    if isinstance(value, np.generic):
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         return value.item()
     if isinstance(value, tuple):
         return {"$tuple": _to_json(list(value))}
@@ -117,6 +126,12 @@ def _to_json(value: Any) -> Any:
         return {key: _to_json(item) for key, item in value.items()}
     if value is None or isinstance(value, str | int | float):
         return value
+    if not (isinstance(value, _PACKED) or is_from_pandas(value)):
+        _refuse(value)
+    return {"$packed": base64.b64encode(pack(tagged(value), _refuse)).decode()}
+
+
+def _refuse(value: object) -> Any:
     raise CourseError(f"A strategy drew a {type(value).__name__}. Cases must be plain data.")
 
 
@@ -125,4 +140,7 @@ def _from_json(value: dict[str, Any]) -> Any:
         array = np.array(value["$array"], dtype=value["dtype"]).reshape(value["shape"])
         array.flags.writeable = False  # Every student shares it.
         return array
+    if "$packed" in value:
+        packed = msgpack.decode(base64.b64decode(value["$packed"]), ext_hook=unpacker(_refuse))
+        return copy.deepcopy(packed)  # A copy has real tuples and sets.
     return tuple(value["$tuple"]) if "$tuple" in value else value

@@ -89,6 +89,12 @@ class EarlierCode:
         return [cell for place, cell in enumerate(self.above) if place in wanted]
 
     @property
+    def names(self) -> set[str]:
+        """Those that are taken from the cells above."""
+        cells = [*self.used, *filter(None, [self._own])]
+        return self._asked.union(*(cell.needs for cell in cells))
+
+    @property
     def exercises(self) -> list[str]:
         return [cell.name for cell in self.used if cell.name != SETUP_ID]
 

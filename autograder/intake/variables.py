@@ -20,6 +20,8 @@ def graded_variables(assignment: Assignment, exercise: str) -> list[str]:
         range(text.count("\n", 0, found.start()) + 1, text.count("\n", 0, found.end()) + 1)
         for found in _AT_TOP_LEVEL.finditer(text)
     ]
+    if "BEGIN SOLUTION" not in text:  # nbgrader then hides the whole cell.
+        hidden = [range(text.count("\n") + 2)]
     names = {
         name
         for node in (ast.parse(text).body if hidden else ())

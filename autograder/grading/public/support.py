@@ -82,7 +82,9 @@ class approx:
             return isinstance(got, np.ndarray) and all(self._agree(x, expected) for x in got.flat)
         if not (isinstance(got, numbers.Real) and isinstance(expected, numbers.Real)):
             return bool(got == expected)
-        margin = max(self._abs, self._rel * abs(float(expected))) if np.isfinite(float(expected)) else 0
+        margin = (
+            max(self._abs, self._rel * abs(float(expected))) if np.isfinite(float(expected)) else 0
+        )
         return bool(np.isclose(float(got), float(expected), 0, margin, self._nan_ok))
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """Figures stay beside the code that drew them. Public tests take this file to students."""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -7,7 +8,8 @@ from typing import Any
 def close_figures() -> None:
     """As Jupyter does after each cell, so that the next plot starts afresh. They stay readable."""
     if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
+        with contextlib.suppress(Exception):  # The student may have assigned to `plt.close`.
+            pyplot.close("all")
 
 
 def drawn_figure(function: Any, /, *arguments: Any, **keywords: Any) -> Any:

@@ -107,7 +107,7 @@ def test_values_keep_their_types_and_arrays_are_read_only(load, tmp_path):
     assert (empty.shape, rest) == ((0, 2), [1, None, {"é": 0.1}])
 
 
-@pytest.mark.parametrize("value", [{1}, b"bytes", {1: "a key that is not text"}, 1j])
+@pytest.mark.parametrize("value", [range(2), 1j])
 def test_only_plain_data_is_a_case(value):
     with pytest.raises(CourseError, match=f"drew a {type(value).__name__}"):
         as_json({"x": [value]})

@@ -41,7 +41,7 @@ def marks_of(cell: Any) -> Any:
 
 
 def insert_solutions(notebook: Any, assignment: Assignment) -> list[str]:
-    """Returns the problems. A cell that cannot be filled is emptied, and the rest go on."""
+    """Returns the problems. Each cell is left fit for nbgrader, so that the rest can be found."""
     problems, config = [], assignment.course.nbgrader_config.ClearSolutions
     markers = [
         config.get(f"{end}_solution_delimeter", f"{end.upper()} SOLUTION")
@@ -65,9 +65,9 @@ def insert_solutions(notebook: Any, assignment: Assignment) -> list[str]:
                 f"generated from {assignment.course.shown(path)}. Move your edit there, and empty "
                 "the cell."
             )
-        for line, cause in _unpaired_markers(solution, *markers):
+        for line, cause in list(_unpaired_markers(solution, *markers)):
             problems.append(f"{assignment.course.shown(path)}:{line}: {cause}")
-            solution = ""
+            solution = solution.replace(markers[0], "").replace(markers[1], "")
         cell.source, cell.metadata["generated_from_solution"] = solution, digest(solution)
     return problems
 

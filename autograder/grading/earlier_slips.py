@@ -56,6 +56,7 @@ def without_earlier_slips(
     code.sources = {cell: text for cell, text in code.sources.items() if cell not in theirs}
     with session.sibling({}) as apart:
         apart.program = replace(apart.program, stand_ins=stand_ins)
+        apart.omissions.experiments = session.omissions.experiments  # An answer may be a plot.
         attempt = Attempt(exercise, code, apart, MOST_MISTAKES)
         attempt.search_for_repair()
         result = attempt.result(explain=False)

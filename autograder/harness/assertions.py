@@ -101,6 +101,8 @@ def show(value: Any, digits: int = 6) -> str:
     """A short text for a number, a list or an array."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if type(value).__name__ in ("DataFrame", "Series") and hasattr(value, "iloc"):
+        value = dict(value.items()) if value.ndim == 1 else {k: list(v) for k, v in value.items()}
     if isinstance(value, float):
         return f"{value + 0.0:.{digits}g}"
     if isinstance(value, list | tuple):

@@ -1,0 +1,1 @@
+"""What `build` asks of a worker: the proof, or else all the problems."""

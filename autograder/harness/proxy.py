@@ -63,11 +63,8 @@ class Side:
     def __getitem__(self, name: str) -> Any:
         """Also for a name that this class uses itself, such as `run`."""
         remote = self._remotes.setdefault(Ref(name), Remote(self, name))
-        return (
-            self.run(value_of, remote)
-            if self._is_variable(name) and not self._old_values
-            else remote
-        )
+        is_value = self._is_variable(name) and not self._old_values
+        return self.run(value_of, remote) if is_value else remote
 
     def observing(self, **observed: Any) -> Side:
         """This side with the student's free choices, for the edits that read `observed`."""
@@ -82,9 +79,8 @@ class Side:
                 refs.append(place)
                 plain = plain and type(value._key) is str
         name = probe.__name__
-        request = pickle.dumps(
-            (probe.__module__, name, values, list(keywords), refs, self._old_values)
-        )
+        parts = (probe.__module__, name, values, list(keywords), refs, self._old_values)
+        request = pickle.dumps(parts, protocol=4)  # With 5, a stored case's array stays read-only.
         key = code.key(request + pickle.dumps(self._observed) if self._observed else request)
         if probe is operator.call:
             name = f"call {values[0]}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from autograder.diagnosis.catalogue import Catalogue, load_catalogues
 from autograder.diagnosis.run_case import CaseRunner
 from autograder.errors import CourseError, Problems
-from autograder.grading.own_checks import install_public_checks, self_check_problems
+from autograder.grading.proof.own_checks import install_public_checks, self_check_problems
 from autograder.harness.cases import CaseStore
 from autograder.harness.code_under_test import ReferenceCode
 from autograder.harness.collect import load_rubrics

@@ -5,8 +5,8 @@ from typing import Any
 from autograder.errors import Problems
 from autograder.files import Files
 from autograder.grading.grader import Grader
-from autograder.grading.own_checks import install_public_checks
-from autograder.grading.problems import all_problems
+from autograder.grading.proof.own_checks import install_public_checks
+from autograder.grading.proof.problems import all_problems
 from autograder.grading.verify_release import verify
 from autograder.harness.places import place_of_test
 from autograder.intake.upload import Upload

@@ -97,6 +97,11 @@ def test_tuples_and_sets_are_still_lists():
     assert returned(namedtuple("Fit", "slope offset")(2, 3)).offset == 3
 
 
+def test_a_read_only_argument_arrives_as_a_copy_that_can_be_changed():
+    array = np.broadcast_to(np.ones(2), 2)
+    assert Side(ReferenceCode("def f(a): a += 1; return a")).f(array).tolist() == [2, 2]
+
+
 def test_old_values_are_those_of_the_first_release():
     assert type(returned((1, 2), old_values=True)) is list
     assert returned(TABLE, old_values=True).shape == [3, 13]

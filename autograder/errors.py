@@ -2,6 +2,18 @@ class CourseError(Exception):
     """A problem that the instructor can fix. The message names the cause; no traceback is shown."""
 
 
+class Problems(CourseError):
+    """All that is wrong with an assignment, each as `file:line: cause`."""
+
+    def __init__(self, assignment: str, problems: list[str]) -> None:
+        super().__init__(assignment, list(dict.fromkeys(problems)))
+        self.assignment, self.problems = self.args
+
+    def __str__(self) -> str:
+        listed = "".join("\n  " + each.replace("\n", "\n      ") for each in self.problems)
+        return f"{self.assignment} has {len(self.problems)} problem(s):{listed}"
+
+
 class NoCourse(CourseError):
     """The working directory is in no course."""
 

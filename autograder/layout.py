@@ -28,7 +28,7 @@ MARKING_GUIDE = "marking.md"
 NBGRADER_CONFIG = "nbgrader_config.py"
 MASTER_CELLS = "master-cells"
 """In a copy of a course that has no gradebook: a file of `Masters` for an ordinary assignment."""
-_SELF_CHECK_FILES = ("checks.py", "rules.json")
+_CHECK_FILES = ("checks.py", "public_checks.py")
 _NO_TIMEOUT_SECONDS = 600
 _STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 
@@ -172,7 +172,8 @@ class Assignment:
     def is_ordinary(self) -> bool:
         """Whether its tests are in its notebooks. One that has lost its hidden suite is not, or
         it would be graded by its self-checks."""
-        if self.suite.is_dir() or all((self.source / n).exists() for n in _SELF_CHECK_FILES):
+        has_checks = any((self.source / name).exists() for name in _CHECK_FILES)
+        if self.suite.is_dir() or (has_checks and (self.source / "rules.json").exists()):
             return False
         return self._masters_file.is_file() or any(self.source.glob("[!.]*.ipynb"))
 

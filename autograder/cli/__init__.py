@@ -6,6 +6,8 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    # Where it can, jsonschema loads a parser of IRIs. That takes a second, and no notebook has one.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         from autograder.interrupts import plain_interrupts
 

@@ -11,6 +11,7 @@ from autograder.diagnosis.edits import apply_edit
 from autograder.diagnosis.variations import Convention, Mistake, Variation
 from autograder.errors import CourseError
 from autograder.harness.code_under_test import ReferenceCode, ReferenceFailed
+from autograder.harness.earlier_code import EarlierCode, load_earlier_code
 from autograder.layout import LAST_BUILT, Assignment
 from autograder.settings import FILE_NAME
 
@@ -30,7 +31,7 @@ Variant = tuple[EditChoice, ...]
 
 class Catalogue:
     def __init__(self, source: str, exercise: str, every: list[Variation], accept: dict[str, bool]):
-        self.source = source
+        self.source, self.earlier = source, EarlierCode()
         self._rank = {variation: rank for rank, variation in enumerate(every)}
         self.examples: dict[Variation, list[EditChoice]] = {}
         """Each variation's edits that fit this exercise."""
@@ -80,6 +81,9 @@ class Catalogue:
             source = source and apply_edit(source, edit)
         return source
 
+    def is_variable(self, name: str) -> bool:
+        return self.reference(()).is_variable(name)
+
     def forget_objects(self) -> None:
         """Drop the models that tests had the references make for the last student."""
         for code in self._in_use:
@@ -92,7 +96,7 @@ class Catalogue:
             if len(self._variants) >= _CACHED_VARIANTS:
                 self._variants.clear()
             text = self.text(key)
-            self._variants[key] = ReferenceCode(text) if text else None
+            self._variants[key] = ReferenceCode(text, self.earlier) if text else None
         if code := self._variants[key]:
             self._in_use.add(code)
             return code
@@ -133,4 +137,7 @@ def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[st
             + f"Change the solution back, or mend them in solutions/{assignment.name}/. "
             "To drop one from an exercise, list the others in its `only`."
         )
-    return {name: Catalogue(text, name, every, accept) for name, text in sources.items()}
+    catalogues = {name: Catalogue(text, name, every, accept) for name, text in sources.items()}
+    for name, code in load_earlier_code(assignment, sources).items():
+        catalogues[name].earlier = code
+    return catalogues

@@ -31,7 +31,7 @@ class _Student:
         self.session = Session(launcher, _LIMITS, _PROGRAM, time.process_time())
 
     def failure(self, attempt: str, *arguments: object) -> protocol.Raised | None:
-        request = pickle.dumps(("attempts", attempt, list(arguments), [], []))
+        request = pickle.dumps(("attempts", attempt, list(arguments), [], [], False))
         reply = self.session.ask("trial", attempt, request)
         return msgspec.msgpack.decode(reply, type=protocol.Reply).raised
 

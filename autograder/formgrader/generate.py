@@ -34,6 +34,8 @@ class BuildingExporter(NotebookExporter):
                 converter.log.error(str(error))
                 raise NbGraderException(str(error)) from None
             converter.log.info("Built %s: %d file(s) changed.", assignment.name, len(built.stale))
+            for warning in built.warnings:
+                converter.log.warning(warning)
             if built.new_cases_for:
                 converter.log.warning(
                     "New cases were drawn, so scores may move at the next grading."

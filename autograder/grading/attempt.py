@@ -27,8 +27,12 @@ class Attempt:
         self._causes = causes.causes_as_found(self._diagnosis)
         self._effect = self._find_effect() if self._causes and most_mistakes else Effect()
         self._hold = find_hold(session.doubts.get(exercise.name), self._runner.code.missing_modules)
-        self._is_faulty = bool(self._causes) and not self._is_untouched()
+        self.is_faulty = bool(self._causes) and not self._is_untouched()
         self._repair: Repair | None = None
+
+    @property
+    def failures(self) -> list[tuple[list[str], str]]:
+        return [(found.lines, repr(found.error)) for found in self._diagnosis.findings]
 
     def _is_untouched(self) -> bool:
         findings = self._diagnosis.findings
@@ -60,7 +64,9 @@ class Attempt:
 
     def search_for_repair(self) -> None:
         """Unless `score_needs_repair`, it only gives the faults their lines."""
-        if self._hold or not (self._is_faulty and self._code.sources):
+        if self._hold or not (self.is_faulty and self._code.sources):
+            return
+        if self._code.is_only_variables:  # Any wrong number is one small change from the right one.
             return
         sources, reference = self._code.sources, self._exercise.catalogue.source
         with repair_search(self._exercise, self._session, sources, self._diagnosis) as search:
@@ -92,7 +98,7 @@ class Attempt:
             for test in rubric.effect_tests
             if test.id in scores.deductions
         ]
-        if self._is_faulty:
+        if self.is_faulty:
             faults = self._faults(scores, explain and not self._hold)
         else:
             faults = [not_attempted(rubric)] if self._causes else []

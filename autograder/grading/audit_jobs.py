@@ -48,7 +48,7 @@ def _right(grader: Grader, exercise: str, name: str, texts: list[str]) -> Variat
     results = [grader.grade_code(exercise, text) for text in texts]
     worst = max(result.max_score - result.score for result in results)
     waived = json.loads((grader.assignment.source / "rules.json").read_bytes())["waived"]
-    tripped = {check for text in texts for check in failing_self_checks(exercise, text)}
+    tripped = {check for text in texts for check in failing_self_checks(grader, exercise, text)}
     names = sorted({mistake for result in results for mistake in _names(result)})
     caught = bool(tripped - set(waived.get(exercise, [])))
     return VariationFinding(exercise, name, True, len(texts), worst, worst, names, caught)
@@ -71,7 +71,7 @@ def variation(grader: Grader, exercise: str, number: int) -> VariationFinding:
     costs = [result.max_score - result.score for _, result in tried]
     unnamed = [result for _, result in tried if result.mistakes != [varied.id]]
     names = _names(unnamed[0] if unnamed else tried[0][1])
-    caught = bool(failing_self_checks(exercise, tried[0][0]))
+    caught = bool(failing_self_checks(grader, exercise, tried[0][0]))
     return VariationFinding(
         exercise, varied.id, False, len(tried), min(costs), max(costs), names, caught
     )

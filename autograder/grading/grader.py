@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from autograder.cells import Role
 from autograder.diagnosis.catalogue import load_catalogues
@@ -16,11 +17,13 @@ from autograder.files import digest
 from autograder.grading import formgrader_notebook
 from autograder.grading.attempt import Attempt
 from autograder.grading.causes import causes_as_found
+from autograder.grading.earlier_slips import fairer, without_earlier_slips
 from autograder.grading.faults import as_sentence, describe_cause
 from autograder.grading.own_code import OwnCode
 from autograder.harness.cases import CaseStore
 from autograder.harness.code_under_test import RecordingReference
 from autograder.harness.collect import load_rubrics
+from autograder.harness.data_files import enter_workers_copy
 from autograder.harness.rubric import Rubric
 from autograder.intake.answers import Answers, Code
 from autograder.intake.choose_file import read_answers
@@ -44,6 +47,7 @@ class Grader:
         self.assignment, self._sandboxes = assignment, sandboxes
         self._support = assignment.support_files()
         self.handout = Handout(assignment)
+        enter_workers_copy(assignment)
         self._store = CaseStore(assignment.suite)
         self.rubrics = load_rubrics(assignment, self._store)
         if self.rubrics.keys() != self.handout.stubs.keys():
@@ -54,7 +58,10 @@ class Grader:
             )
         self.catalogues = load_catalogues(assignment, self.handout.stubs)
         self._check_costs()
-        self._exercises = {name: self._prepare(name) for name in self.handout.stubs}
+        self._exercises = {
+            name: self.rubrics[name].fitted(partial(self._prepare, name))
+            for name in self.handout.stubs
+        }
         self._points = {n: round(sum(r.worth.values()), 6) for n, r in self._in_handout_order()}
         self._max_score = round(sum(self._points.values()), 6)
 
@@ -73,7 +80,7 @@ class Grader:
     def _prepare(self, name: str) -> Exercise:
         """Runs the suite on the reference, which must pass, to learn what it will ask of all."""
         rubric, catalogue = self.rubrics[name], self.catalogues[name]
-        reference = RecordingReference(catalogue.source)
+        reference = RecordingReference(catalogue.source, catalogue.earlier)
         runner = CaseRunner(name, catalogue, reference)
         for cause in causes_as_found(diagnose(rubric, runner))[:1]:
             message = describe_cause(cause, runner, explain=False, cell_problem=None).message
@@ -148,12 +155,18 @@ class Grader:
             for done, name in enumerate(self._exercises, start=1):
                 session.keep_time_for(len(self._exercises) - done)
                 attempts[name] = self._attempt(name, answers, session, MOST_MISTAKES)
+            code_of = partial(OwnCode, answers=answers, handout=self.handout)
+            spared = {
+                name: without_earlier_slips(exercise, attempts, code_of, self.handout, session)
+                for name, exercise in self._exercises.items()
+            }
             # What only adds detail comes last, so that its time cannot change a score.
-            for attempt in sorted(attempts.values(), key=lambda each: not each.score_needs_repair):
+            faulty = [attempts[n] for n, each in spared.items() if not each or each.result.faults]
+            for attempt in sorted(faulty, key=lambda each: not each.score_needs_repair):
                 if attempt.score_needs_repair or detail is not Detail.SCORE:
                     attempt.search_for_repair()
             explain = detail is Detail.FEEDBACK
-            exercises = {name: attempt.result(explain) for name, attempt in attempts.items()}
+            exercises = {n: fairer(each.result(explain), spared[n]) for n, each in attempts.items()}
         if setup_problem := session.cell_problems.get(0):
             raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
         holds = [
@@ -175,7 +188,9 @@ class Grader:
         self, exercise: str, source: str, most_mistakes: int = MOST_MISTAKES
     ) -> ExerciseResult:
         """Grade one answer cell by itself, in the sandbox."""
-        answers = Answers("", [Code(Cell("code", source), exercise, Role.OWN, [exercise])])
+        earlier = self.catalogues[exercise].earlier.exercises
+        texts = {name: self.catalogues[name].source for name in earlier} | {exercise: source}
+        answers = Answers("", [Code(Cell("code", texts[n]), n, Role.OWN, [n]) for n in texts])
         with self._session(answers, time.process_time()) as session:
             attempt = self._attempt(exercise, answers, session, most_mistakes)
             if most_mistakes and attempt.score_needs_repair:
@@ -200,7 +215,7 @@ def _cell_notes(answers: Answers, session: Session) -> list[str]:
     notes = []
     for index, problem in sorted(session.cell_problems.items()):
         code = answers.code[index - 1]
-        if code.role != Role.LOCKED:
+        if code.role not in (Role.LOCKED, Role.STUB):
             place = problem.where if problem.where.startswith(code.label) else code.label
             notes.append(f"Dropped a statement in {place}. {as_sentence(problem)}")
     skipped = "The experiments took too long, so those that no answer depends on were skipped."

@@ -24,6 +24,11 @@ class OwnCode:
     def has_work(self) -> bool:
         return self._answers.has_work_on(self._exercise, self._handout)
 
+    @property
+    def is_only_variables(self) -> bool:
+        names = self._handout.names[self._exercise]
+        return bool(names) and names == self._handout.variables[self._exercise]
+
     @cached_property
     def sources(self) -> dict[int, str]:
         """The answer's cells, and those that define a class or function that it uses."""

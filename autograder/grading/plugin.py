@@ -13,7 +13,8 @@ from hypothesis import HealthCheck, Phase, settings
 
 from autograder.diagnosis.catalogue import Catalogue, load_catalogues
 from autograder.diagnosis.work import Work
-from autograder.layout import Assignment, Course
+from autograder.harness.data_files import assignment_of, beside_data
+from autograder.layout import Assignment
 
 
 def configure(conftest: str) -> None:
@@ -40,8 +41,10 @@ def _catalogues(assignment: Assignment) -> dict[str, Catalogue]:
 
 @pytest.fixture
 def work(request: pytest.FixtureRequest) -> Iterator[Work]:
-    root = next(folder for folder in request.path.parents if folder.match("tests/hidden/*"))
-    catalogue = _catalogues(Assignment(Course(root.parents[2]), root.name))[request.param]
-    reference = Work(catalogue.reference(()), request.param, catalogue, catalogue.free_choices)
-    yield reference
+    assignment = assignment_of(request.path)
+    assert assignment, "a hidden test belongs in tests/hidden/ASSIGNMENT/"
+    with beside_data(assignment):
+        catalogue = _catalogues(assignment)[request.param]
+        reference = Work(catalogue.reference(()), request.param, catalogue, catalogue.free_choices)
+        yield reference
     assert not reference.blamed, "a test names a mistake in the reference solution"

@@ -34,13 +34,13 @@ def verify(grader: Grader, source_notebook: bytes, rules: dict[str, Any]) -> dic
     for name, catalogue in grader.catalogues.items():
         for cases in grader.rubrics[name].effect_tests.values():
             require_reference_passes(cases, CaseRunner(name, catalogue, catalogue.reference(())))
-        if failing := failing_self_checks(name, catalogue.source):
+        if failing := failing_self_checks(grader, name, catalogue.source):
             raise CourseError(
                 f"The reference of {name} fails the self-checks {', '.join(failing)}."
             )
         promoted = [m for m in catalogue.mistakes if m.id in catalogue.accepted]
         texts = [catalogue.text([example]) for m in promoted for example in catalogue.examples[m]]
-        if tripped := {check for text in texts for check in failing_self_checks(name, text or "")}:
+        if tripped := {c for text in texts for c in failing_self_checks(grader, name, text or "")}:
             waived[name] = sorted(tripped)
     return waived
 
@@ -52,7 +52,8 @@ def _graded(grader: Grader, notebook: bytes) -> Result:
     return result
 
 
-def failing_self_checks(exercise: str, code: str) -> list[str]:
+def failing_self_checks(grader: Grader, exercise: str, code: str) -> list[str]:
     """For the course's own code only: it runs in this process."""
     runner: ModuleType = importlib.import_module("selfcheck")
-    return list(runner.failing(exercise, ReferenceCode(code).namespace))
+    reference = ReferenceCode(code, grader.catalogues[exercise].earlier)
+    return list(runner.failing(exercise, reference.namespace))

@@ -13,6 +13,7 @@ from autograder.errors import CourseError
 from autograder.intake.notebook import Cell, read_notebook, squeeze
 from autograder.intake.size_limits import Room
 from autograder.intake.stubs import Stubs
+from autograder.intake.variables import assigns, graded_variables
 from autograder.intake.written.prose import LABEL, remarks
 from autograder.layout import Assignment
 
@@ -49,7 +50,8 @@ class Handout:
                 f", and there may be no other test cells. Look at: {', '.join(sorted(lone))}."
             )
         self.setup = next((cell.source for cell in self.given if cell.grade_id == SETUP_ID), "")
-        self.names = {exercise: _defined_names(stub) for exercise, stub in self.stubs.items()}
+        self.variables = {name: graded_variables(assignment, name) for name in self.stubs}
+        self.names = {n: _defined_names(stub) + self.variables[n] for n, stub in self.stubs.items()}
         self.graded_names = [name for names in self.names.values() for name in names]
         self._by_id = {key: cell for cell in self.cells for key in (cell.grade_id, cell.cell_id)}
         self._by_id.pop("", None)
@@ -106,7 +108,11 @@ class Handout:
         if not any(name in source for name in self.graded_names):
             return []
         defined = set(re.findall(r"(?:^|\\n|['\"])[ \t]*(?:class|def) +(\w+)", source, re.M))
-        return [exercise for exercise, names in self.names.items() if defined.intersection(names)]
+        return [
+            exercise
+            for exercise, names in self.names.items()
+            if defined.intersection(names) or assigns(source, self.variables[exercise])
+        ]
 
     @cached_property
     def given_statements(self) -> set[str]:

@@ -35,7 +35,7 @@ class Stubs:
         if not (tree := parsed(source)):
             return [False]
         found = (node for node in tree.body if isinstance(node, DEFINITIONS) and node.name in names)
-        return [outline(node) == self._definitions[node.name] for node in found]
+        return [outline(node) == self._definitions.get(node.name) for node in found]
 
     def defined_in(self, source: str) -> set[str]:
         return {name for name in self._definitions if _binding(name, source)}

@@ -10,14 +10,20 @@ from autograder.replies import AuditJob
 from autograder.sandbox.pool import SandboxPool
 from autograder.workers.requests import GetOutline, Grade, MakeClass, PlanAudit, Request, Verify
 lazy from autograder.grading.audit_jobs import plan, run
+lazy from autograder.grading.proof.problems import all_problems
+lazy from autograder.grading.proof.prove import prove
 lazy from autograder.grading.synthetic_class import notebooks
-lazy from autograder.grading.verify_release import verify
 
 AnyGrader = Grader | OrdinaryGrader
 
 
 def make_grader(assignment: Assignment, sandboxes: SandboxPool) -> AnyGrader:
-    return (OrdinaryGrader if assignment.is_ordinary else Grader)(assignment, sandboxes)
+    if assignment.is_ordinary:
+        return OrdinaryGrader(assignment, sandboxes)
+    try:
+        return Grader(assignment, sandboxes)
+    except Exception as error:
+        raise all_problems(assignment, error) from None
 
 
 def answer(grader: AnyGrader, request: Request) -> object:
@@ -29,7 +35,7 @@ def answer(grader: AnyGrader, request: Request) -> object:
         raise CourseError("That takes an assignment with a hidden suite, not an ordinary one.")
     match request:
         case Verify():
-            return verify(grader, request.source_notebook, request.rules)
+            return prove(grader, request.source_notebook, request.rules)
         case PlanAudit():
             return plan(grader, request.with_mutants)
         case AuditJob():

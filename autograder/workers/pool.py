@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 import psutil
 
 from autograder.errors import CourseError
+from autograder.files import Files
 from autograder.intake.contents import IN_MEMORY_BYTES, Contents
 from autograder.intake.upload import Upload
 from autograder.replies import (
@@ -82,10 +83,13 @@ class Pool:
         for key, reply in self._map(requests):
             yield key, Graded(grader_error(reply)) if isinstance(reply, CourseError) else reply
 
-    def verify(self, source_notebook: bytes, rules: dict[str, Any]) -> dict[str, list[str]]:
-        """Proves an assignment fit for release. Returns each exercise's self-checks to waive."""
-        waived: dict[str, list[str]] = self._call(Verify(source_notebook, rules))
-        return waived
+    def verify(
+        self, source_notebook: bytes, rules: dict[str, Any]
+    ) -> tuple[dict[str, list[str]], Files]:
+        """Proves an assignment fit for release. Returns each exercise's self-checks to waive, and
+        the files of the public ones."""
+        waived, files = self._call(Verify(source_notebook, rules))
+        return waived, files
 
     def audit(
         self, *, with_mutants: bool, progress: Progress

@@ -11,7 +11,7 @@ import warnings
 from pathlib import Path
 from typing import IO
 
-from autograder.errors import CourseError
+from autograder.errors import CourseError, Problems
 from autograder.files import write_tree
 from autograder.layout import Assignment, Course
 from autograder.sandbox.pool import SandboxPool
@@ -54,11 +54,18 @@ def _serve(
     from autograder.grading.grader import describe_failure
     from autograder.workers.jobs import AnyGrader, answer, make_grader
 
+    def as_reply(error: Exception) -> CourseError:
+        return (
+            error
+            if isinstance(error, Problems)
+            else CourseError(describe_failure(error, assignment))
+        )
+
     grader: AnyGrader | CourseError
     try:
         grader = make_grader(assignment, sandboxes)
     except Exception as error:
-        grader = CourseError(describe_failure(error, assignment))
+        grader = as_reply(error)
     gc.freeze()  # The libraries and stored cases need never be searched for garbage.
     gc.set_threshold(20_000)
     while True:
@@ -68,7 +75,7 @@ def _serve(
             try:
                 reply = answer(grader, request)
             except Exception as error:
-                reply = CourseError(describe_failure(error, assignment))
+                reply = as_reply(error)
         pickle.dump(reply, replies)
         replies.flush()
         del request, reply  # Either may be large, and the next is read before they are replaced.

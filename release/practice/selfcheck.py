@@ -256,10 +256,15 @@ class CheckResult:
     detail: str = ""
 
 
+def _specs() -> list[Any]:
+    """Of the instructor's own checks, and of those made from public tests. Either may be absent."""
+    return [importlib.util.find_spec(name) for name in ("checks", "public_checks")]
+
+
 def folder() -> Path:
     """The assignment's folder. An instructor runs this file from among the installed packages."""
     here = Path(__file__).resolve().parent
-    checks = None if (here / "rules.json").is_file() else importlib.util.find_spec("checks")
+    checks = None if (here / "rules.json").is_file() else next(filter(None, _specs()), None)
     return Path(checks.origin).parent if checks and checks.origin else here
 
 
@@ -273,8 +278,9 @@ def read_rules() -> dict[str, Any]:
 def _all_checks() -> list[Check]:
     if (path := str(folder())) not in sys.path:
         sys.path.insert(0, path)
-    module = importlib.import_module("checks")
-    return getattr(module, "CHECKS", None) or checks_in(module)
+    own = (s for s in _specs() if s and s.origin and folder().samefile(Path(s.origin).parent))
+    modules = [importlib.import_module(spec.name) for spec in own]
+    return [each for m in modules for each in getattr(m, "CHECKS", None) or checks_in(m)]
 
 
 def exercises() -> list[str]:

@@ -35,9 +35,15 @@ def create(folder):
     (course.root / "autograder.toml").write_text("format = 1\n")
     quiz = Assignment(Course(course.root), "quiz")
     create_assignment(quiz, None)
+    name_the_median(quiz.solutions / "warmup_mistakes.py")
     add_question(quiz.source / "quiz.ipynb")
     build(quiz)
     return course.root
+
+
+def name_the_median(path):
+    """The starter's mistake is commented out."""
+    path.write_text(re.sub(r"(?m)^# ?", "", path.read_text()))
 
 
 def add_question(path):

@@ -11,6 +11,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 
+from autograder.authoring.grader_facts import grader_facts
 from autograder.errors import CourseError
 from autograder.files import Files, read_tree, write_tree
 from autograder.layout import Assignment
@@ -52,7 +53,10 @@ def generate(assignment: Assignment, source: Files | None = None) -> tuple[Files
             generator.start()
         except NbGraderException as error:
             raise CourseError(f"nbgrader cannot release {assignment.name}. {error}") from None
-        return read_tree(Path(folder, "release", assignment.name)), masters
+        released = read_tree(Path(folder, "release", assignment.name))
+    if not assignment.is_ordinary:
+        released |= grader_facts(assignment, released)
+    return released, masters
 
 
 _SAVE_CELLS = "nbgrader.preprocessors.SaveCells"

@@ -16,6 +16,7 @@ from autograder.cli.common import (
     say_some,
 )
 lazy from autograder.course.exchange import Collect, run_exchange
+lazy from autograder.course.handout.one_notebook import write_notebooks
 lazy from autograder.course.submissions import not_stored
 lazy from autograder.errors import CourseError
 lazy from autograder.layout import Assignment
@@ -24,10 +25,14 @@ lazy from autograder.lms.outbox import pack_handout
 
 
 def release(assignment: AssignmentName) -> None:
-    """Build the assignment, hand it out through nbgrader's exchange, and zip it for an LMS."""
+    """Build the assignment, hand it out through nbgrader's exchange, and pack it for an LMS."""
     found = find(assignment)
     build_and_tell(found)
     say(f"Wrote {pack_handout(found)}, to upload to an LMS")
+    notebooks, warnings = write_notebooks(found)
+    for path in notebooks:
+        say(f"Wrote {path}, which works alone, also in Colab")
+    say_some(warnings, err=True)
     if sys.platform != "win32":  # nbgrader has no exchange there.
         exchange = run_exchange(found, "ReleaseAssignment", force=True)
         say(f"Released {found.name} to {exchange.dest_path}")

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import logging
 import shutil
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,9 +15,10 @@ from typing import Any
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 
 from autograder.course.arrival import Receipt, exchange_time, read_receipt, write_receipt
+from autograder.course.handout.tidy_folder import tidy_folder
 from autograder.course.late.times import as_stored
 from autograder.course.submissions import is_student_id, not_stored, replace_submission
 from autograder.errors import CourseError
@@ -47,6 +49,19 @@ def run_exchange(assignment: Assignment, step: str, student: str = "*", **traits
         problems = getattr(exchange, "problems", [])[:_LISTED]
         raise CourseError("\n".join([*problems, f"nbgrader's exchange refused: {error}"])) from None
     return exchange
+
+
+class Release(ExchangeReleaseAssignment):
+    """nbgrader's `release_assignment`, except that the checks go into a subfolder."""
+
+    def copy_files(self) -> None:
+        assignment = Assignment(Course(Path(self.coursedir.root)), self.coursedir.assignment_id)
+        if not assignment.suite.is_dir():
+            super().copy_files()
+            return
+        with tempfile.TemporaryDirectory() as self.src_path:
+            write_tree(Path(self.src_path), tidy_folder(assignment))
+            super().copy_files()
 
 
 class Collect(ExchangeCollect):

@@ -10,6 +10,7 @@ from autograder.cells import Role, is_check
 from autograder.files import Files
 from autograder.intake import script
 from autograder.intake.handout import Handout
+from autograder.intake.loader import without_loader
 from autograder.intake.notebook import (
     Cell,
     check_length,
@@ -79,7 +80,7 @@ class Answers:
 
 def from_script(name: str, stream: BinaryIO, handout: Handout, room: Room) -> Answers:
     content = read_text_file(name, stream, 4 * MAX_SOURCE_CHARACTERS + 4)
-    text = text_of(content.decode(errors="replace"))
+    text = text_of((without_loader(content, b"\n") or content).decode(errors="replace"))
     check_length(name, len(text))
     answers = Answers(name, characters=len(text))
     mended, source = script.read(name, text, handout, answers.notes)

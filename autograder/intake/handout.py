@@ -16,6 +16,9 @@ from autograder.intake.stubs import Stubs
 from autograder.intake.written.prose import LABEL, remarks
 from autograder.layout import Assignment
 
+CELL_READER, HANDOUT_FACTS = "selfcheck_cells.py", "handout.json"
+"""Released for the self-checks, and of no use in grading."""
+
 
 def line_key(line: str) -> str:
     """A line as compared by content, whether or not it was made a comment."""
@@ -29,6 +32,7 @@ class Handout:
         name, content = assignment.notebook_name, assignment.handout_bytes()
         self.name = name
         self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}
+        self.support_names |= {CELL_READER, HANDOUT_FACTS}
         self.document: dict[str, Any] = json.loads(content)
         self.cells = read_notebook(name, io.BytesIO(content), Room())
         self.stubs: dict[str, Cell] = {}

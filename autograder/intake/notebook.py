@@ -15,6 +15,7 @@ from msgspec import Raw, Struct
 
 from autograder.intake import lazy_json, size_limits
 from autograder.intake.lazy_json import NULL, fields, items
+from autograder.intake.loader import without_loader
 from autograder.intake.size_limits import Room, Unreadable
 from autograder.text import printable
 
@@ -69,6 +70,8 @@ class Cell:
     outputs: list[Output] = field(default_factory=list)
     pictures: list[str] = field(default_factory=list)
     """Those pasted into a text cell, as data URLs. One that there is no room for is empty."""
+    is_loader: bool = False
+    """It set up the assignment's files and holds nothing else. Its source is blank."""
 
     @cached_property
     def squeezed(self) -> str:
@@ -188,9 +191,13 @@ def _cell(raw: _Cell, room: Room) -> Cell:
     outputs = (_output(fields(output, _Output)) for output in items(raw.outputs, _OUTPUTS_PER_CELL))
     # A pasted image can be megabytes of text, and is no reason to refuse the work.
     most = size_limits.MAX_TEXT_CHARACTERS if is_text else size_limits.MAX_SOURCE_CHARACTERS + 1
+    if rest := without_loader(memoryview(source), rb"\n"):
+        source = Raw(rest)
+    text = _text(_without_pictures(source) if is_text else source, most)
     return Cell(
         kind="markdown" if is_text else "code",
-        source=_text(_without_pictures(source) if is_text else source, most),
+        source=text,
+        is_loader=bool(rest) and not text.strip(),
         grade_id=_text(fields(metadata.nbgrader, _Metadata).grade_id, _ID_CHARACTERS),
         cell_id=_text(raw.id, _ID_CHARACTERS) or _text(metadata.id, _ID_CHARACTERS),
         outputs=[output for output in outputs if any(output) and room.for_output(*output)],

@@ -1,6 +1,6 @@
 """Runs an assignment's self-checks and says in plain sentences what they found.
 
-Students call `check("exercise")` in the notebook, or run `pytest` in this folder. The checks are
+Students call `check("exercise")` in the notebook, or run `pytest` in its folder. The checks are
 in `checks.py`, beside this file (see `checks_in` for splitting it), and look like this:
 
     @self_check("mean", needs=[gives_a_number])
@@ -14,19 +14,21 @@ in `checks.py`, beside this file (see `checks_in` for splitting it), and look li
 from __future__ import annotations
 
 import dis
+import html
 import importlib.util
 import io
 import json
 import linecache
 import os
+import re
 import sys
 import tempfile
 import traceback
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -44,6 +46,8 @@ _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 # The relative and the absolute difference that rounding may make.
 _FLOAT64, _FLOAT32 = (1e-6, 1e-8), (5e-5, 5e-6)
 _rounding = ContextVar("rounding", default=_FLOAT64)
+
+_GREEN, _AMBER, _RED = "46, 160, 67", "210, 153, 34", "229, 57, 53"
 
 Namespace = Mapping[str, Any]
 
@@ -70,8 +74,12 @@ class Work:
     exercise: str
     namespace: Namespace
     accepted: Collection[str]
+    memory: dict[Any, Any] = field(default_factory=dict)
+    """For slow results that several checks need. It lasts for one run of an exercise's checks."""
+    names_used: set[str] = field(default_factory=set)
 
     def __getitem__(self, name: str) -> Any:
+        self.names_used.add(name)
         if name not in self.namespace:
             raise CouldNotCheck(f"`{name}` is not defined. Run the cell that defines it.")
         return self.namespace[name]
@@ -247,11 +255,13 @@ class State(Enum):
     FAILED = "FAILED"
     UNCHECKED = "could not check"
     NOT_STARTED = "not started yet"
+    SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    check: Check
+    name: str
+    title: str
     state: State
     detail: str = ""
 
@@ -270,6 +280,12 @@ def read_rules() -> dict[str, Any]:
     return rules
 
 
+def read_handout() -> Any:
+    """A `selfcheck_cells.Handout`, or None beside the instructor's own notebook."""
+    path = folder() / "handout.json"
+    return importlib.import_module("selfcheck_cells").Handout(path) if path.is_file() else None
+
+
 def _all_checks() -> list[Check]:
     if (path := str(folder())) not in sys.path:
         sys.path.insert(0, path)
@@ -281,104 +297,202 @@ def exercises() -> list[str]:
     return list(dict.fromkeys(name for each in _all_checks() for name in each.exercises))
 
 
-def _attempt(each: Check, work: Work) -> CheckResult:
+def _attempt(each: Check, work: Work) -> tuple[State, str]:
     try:
         with silence(), line_limit(work.namespace, each.max_lines):
             copy_context().run(each.function, work)
     except Failed as failure:
-        return CheckResult(each, State.FAILED, _with_notes(str(failure), failure))
+        return State.FAILED, _with_notes(str(failure), failure)
     except CouldNotCheck as obstacle:
-        return CheckResult(each, State.UNCHECKED, str(obstacle))
+        return State.UNCHECKED, str(obstacle)
     except NotImplementedError as stub:
-        return CheckResult(each, State.NOT_STARTED, explain(stub, work.namespace))
+        return State.NOT_STARTED, explain(stub, work.namespace)
     except (Exception, SystemExit) as error:
-        return CheckResult(each, State.FAILED, explain(error, work.namespace))
-    return CheckResult(each, State.PASSED)
+        if isinstance(error, ModuleNotFoundError) and error.name == "hypothesis":
+            return State.SKIPPED, "This check needs the package Hypothesis."
+        return State.FAILED, explain(error, work.namespace)
+    return State.PASSED, ""
 
 
-def _run(exercise: str, namespace: Namespace, waived: Collection[str] = ()) -> list[CheckResult]:
+def _work(exercise: str, namespace: Namespace) -> Work:
     if exercise not in exercises():
         raise ValueError(f"There is no exercise {exercise!r}. Choose from {exercises()}.")
-    work = Work(exercise, namespace, read_rules()["accepted"])
-    checks = [c for c in _all_checks() if exercise in c.exercises and c.name not in waived]
+    return Work(exercise, namespace, read_rules()["accepted"])
+
+
+def _run(work: Work, waived: Collection[str] = ()) -> list[CheckResult]:
+    checks = [c for c in _all_checks() if work.exercise in c.exercises and c.name not in waived]
     results: list[CheckResult] = []
-    for position, each in enumerate(checks):
+    is_endless = False
+    for each in checks:
         try:
-            result = _attempt(each, work)
+            state, detail = (State.UNCHECKED, "") if is_endless else _attempt(each, work)
         except Endless as loop:
-            results.append(CheckResult(each, State.FAILED, explain(loop, namespace)))
-            return results + [CheckResult(rest, State.UNCHECKED) for rest in checks[position + 1 :]]
-        if result.state in (State.FAILED, State.UNCHECKED) and _follows_from(result, results):
-            result = CheckResult(each, State.UNCHECKED)
-        results.append(result)
+            is_endless, state, detail = True, State.FAILED, explain(loop, work.namespace)
+        else:
+            if state in (State.FAILED, State.UNCHECKED) and _follows(each, detail, results):
+                state, detail = State.UNCHECKED, ""
+        results.append(CheckResult(each.name, each.title, state, detail))
     return results
 
 
-def _follows_from(result: CheckResult, earlier: list[CheckResult]) -> bool:
-    return any(
-        other.check in result.check.needs or other.detail == result.detail
-        for other in earlier
-        if other.state is not State.PASSED
-    )
+def _follows(each: Check, detail: str, earlier: list[CheckResult]) -> bool:
+    needs = [need.name for need in each.needs]
+    return any(other.name in needs or other.detail == detail for other in _obstacles(earlier))
+
+
+def _obstacles(results: Sequence[CheckResult]) -> list[CheckResult]:
+    return [result for result in results if result.state not in (State.PASSED, State.SKIPPED)]
 
 
 def failing(exercise: str, namespace: Namespace) -> list[str]:
     """The names of the exercise's checks that do not pass, waived or not."""
-    return [r.check.name for r in _run(exercise, namespace) if r.state is not State.PASSED]
+    return [r.name for r in _run(_work(exercise, namespace)) if r.state is not State.PASSED]
 
 
 @dataclass(frozen=True)
 class Report:
-    passed: bool
-    details: str
-    verdict: str
+    exercise: str
+    results: Sequence[CheckResult]
+    notes: Sequence[str] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not _obstacles(self.results)
+
+    @property
+    def first(self) -> CheckResult | None:
+        """What to mend first: a failure, rather than what is not written yet."""
+        obstacles = _obstacles(self.results)
+        return min(obstacles, key=lambda each: each.state is not State.FAILED, default=None)
+
+    @property
+    def has_begun(self) -> bool:
+        return self.passed or any(r.state in (State.PASSED, State.FAILED) for r in self.results)
+
+    @property
+    def verdict(self) -> str:
+        states = [result.state for result in self.results if result.state is not State.SKIPPED]
+        text = f"{states.count(State.PASSED)} of {len(states)} self-checks pass."
+        if self.passed:
+            text += " The grader tries more cases than these."
+        elif not self.has_begun and State.NOT_STARTED in states:
+            text = "not started yet."
+        elif not self.has_begun:
+            text = f"could not check. {_obstacles(self.results)[0].detail}"
+        return f"{self.exercise}: {text}"
+
+    @property
+    def details(self) -> str:
+        """The first failure in full, and the titles of the others, as plain text."""
+        lines = []
+        if self.has_begun and (first := self.first):
+            lines = [_headline(first), *(f"    {line}" for line in first.detail.splitlines())]
+            later = (r for r in self.results if r.state is State.FAILED and r is not first)
+            lines += [f"Also not yet: {result.title}" for result in later]
+        lines += [f"{_headline(r)} {r.detail}" for r in self.results if r.state is State.SKIPPED]
+        return "".join(f"{line}\n" for line in (*lines, *self.notes))
+
+    def as_html(self) -> str:
+        """The first failure in a red box, and all other lines folded away."""
+        first = self.first
+        if first is None:
+            parts = [_box(_GREEN, self.verdict)]
+        else:
+            colour = _RED if first.state is State.FAILED else _AMBER
+            parts = [_box(colour, _headline(first), first.detail)]
+        parts += [_box(_AMBER, "Note", note) for note in self.notes]
+        if rest := [_marked_up(_headline(r)) for r in self.results if r is not first]:
+            summary = f"{'Other checks' if first else 'Checks'} ({len(rest)})"
+            parts.append(f"<details><summary>{summary}</summary>{'<br>'.join(rest)}</details>")
+        return "".join(parts)
 
 
-def report(exercise: str, namespace: Namespace) -> Report:
-    """Run the exercise's checks, except those waived, and put the results into words."""
-    results = _run(exercise, namespace, read_rules()["waived"].get(exercise, ()))
-    states = [result.state for result in results]
-    passes = states.count(State.PASSED)
-    if passes == len(results):
-        verdict = f"{passes} of {passes} self-checks pass. The grader tries more cases than these."
-        return Report(True, _details(results), f"{exercise}: {verdict}")
-    if not passes and State.FAILED not in states:
-        if State.NOT_STARTED in states:
-            return Report(False, "", f"{exercise}: not started yet.")
-        return Report(False, "", f"{exercise}: could not check. {results[0].detail}")
-    verdict = f"{passes} of {len(results)} self-checks pass. Start with the first that does not."
-    return Report(False, _details(results), f"{exercise}: {verdict}")
+def _headline(result: CheckResult) -> str:
+    return f"[{result.state.value}] {result.title}"
 
 
-def _details(results: list[CheckResult]) -> str:
-    lines, said = [], {""}
-    for result in results:
-        lines.append(f"[{result.state.value}] {result.check.title}")
-        if result.detail not in said:
-            said.add(result.detail)
-            lines += [f"    {line}" for line in result.detail.splitlines()]
-    return "".join(f"{line}\n" for line in lines)
+def _marked_up(text: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html.escape(text))
+
+
+def _box(colour: str, title: str, text: str = "") -> str:
+    """A tint, so that the text keeps the colour of a light or a dark theme."""
+    style = f"border-left: 5px solid rgb({colour}); background-color: rgba({colour}, 0.13); "
+    style += "padding: 8px 12px; margin-bottom: 4px; white-space: pre-wrap"
+    body = f"<b>{_marked_up(title)}</b>\n{_marked_up(text)}".rstrip()
+    return f'<div style="{style}">{body}</div>'
+
+
+def report(
+    exercise: str, namespace: Namespace, history: Sequence[str] = (), saved: Any = None
+) -> Report:
+    """Run the exercise's checks, except those waived.
+
+    `history` has the cells that made the namespace, and `saved` is the notebook's file. They show
+    whether the grader would get the same definitions.
+    """
+    work = _work(exercise, namespace)
+    results = _run(work, read_rules()["waived"].get(exercise, ()))
+    if history and (handout := read_handout()):
+        found = dict.fromkeys(handout.surprises(work.names_used, namespace, history, saved))
+        if found:
+            title = "Your answer works as the grader runs the notebook."
+            results.insert(0, CheckResult("as_graded", title, State.FAILED, "\n".join(found)))
+    return Report(exercise, results, list(saved.copies()) if saved else [])
+
+
+def _saved_notebook(namespace: Namespace) -> Any:
+    """The running notebook's file, by VS Code's or Jupyter's word or its name. Colab has none."""
+    named = namespace.get("__vsc_ipynb_file__") or namespace.get("__session__")
+    if read_handout():
+        with suppress(OSError, ValueError):
+            path = Path(named or read_rules()["notebook"])
+            reader = importlib.import_module("selfcheck_cells").Saved
+            return reader.read(path if path.is_file() else Path(path.name))
+    return None
 
 
 def check(exercise: str) -> None:
-    """Check one exercise, as it is now defined in the notebook, and print what was found."""
+    """Check one exercise, as it is now defined in the notebook, and show what was found."""
     if os.environ.get("AUTOGRADER_SANDBOX") == "1":
         return
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         raise RuntimeError("Self-checks give no marks. Grade with the course's nbgrader_config.py.")
-    found = report(exercise, sys._getframe(1).f_globals)
-    print(found.details, end="", flush=True)
-    # Text on stderr fails the cell for `nbgrader validate`, yet lets "Run all" carry on.
-    print(found.verdict, file=sys.stdout if found.passed else sys.stderr, flush=True)
+    namespace = sys._getframe(1).f_globals
+    shell = namespace["get_ipython"]() if "get_ipython" in namespace else None
+    history = shell.history_manager.input_hist_raw if shell else ()
+    found = report(exercise, namespace, history, _saved_notebook(namespace) if shell else None)
+    # Text on stderr fails the cell for Validate, which shows only that, yet lets Run All go on.
+    stream = sys.stdout if found.passed else sys.stderr
+    if os.environ.get("NBGRADER_EXECUTION") == "validate":
+        print(found.details + found.verdict, file=stream, flush=True)
+    elif hasattr(shell, "kernel") and found.has_begun:
+        plain = found.details + found.verdict * found.passed
+        display = importlib.import_module("IPython.display").display
+        display({"text/html": found.as_html(), "text/plain": plain}, raw=True)
+        if not found.passed:
+            print(found.verdict, file=stream, flush=True)
+    else:
+        print(found.details, end="", flush=True)
+        print(found.verdict, file=stream, flush=True)
 
 
 @contextmanager
 def experiment() -> Iterator[None]:
-    """Wraps a given cell that uses the student's code, which may be a stub or never end."""
-    try:
-        with line_limit({}, EXPERIMENT_LINES):
-            yield
-    except NotImplementedError:
-        print("This experiment needs code that is not started yet. Finish the exercise above.")
-    except Endless as loop:
-        print(explain(loop, {}), file=sys.stderr)
+    """Wraps a given cell that uses the student's code, which may be a stub, wrong or endless."""
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            with line_limit({}, EXPERIMENT_LINES):
+                yield
+        except NotImplementedError:
+            print("This experiment needs code that is not started yet. Finish the exercise above.")
+        except (Exception, SystemExit, Endless) as error:
+            frames = error.__traceback__
+            while frames and frames.tb_frame.f_code.co_filename == __file__:
+                frames = frames.tb_next
+            frames = frames and frames.tb_next  # The given cell's own line is not to blame.
+            advice = "This experiment could not finish. See first what the check above says."
+            print(advice, explain(error.with_traceback(frames), {}), sep="\n", file=sys.stderr)
+    for text in dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught):
+        print(text)

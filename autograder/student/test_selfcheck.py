@@ -1,87 +1,74 @@
-"""Run `pytest` in this folder to check the notebook as it was last saved."""
+"""Run `pytest` in the notebook's folder to check the notebook as it was last saved."""
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-import json
 import linecache
 import os
-import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import pytest
 
+HERE = Path(__file__).resolve().parent
 # Not every pytest configuration puts this folder on the path.
-sys.path.insert(0, str(Path(__file__).resolve().parent))
+sys.path.insert(0, str(HERE))
 selfcheck = importlib.import_module("selfcheck")
+selfcheck_cells = importlib.import_module("selfcheck_cells")
 
-TIMER = re.compile(r"^(\s*)%time\s+")
-IPYTHON_ONLY = re.compile(r"^(\s*)(?:(?:\w+\s*=\s*)?[%!?].*|[\w.]+\?{1,2}\s*)$")
-NOT_PYTHON = re.compile(r"\s*%%(?!(?:time|capture|prun)\b)")
-
-
-def compile_cell(source: str, name: str) -> CodeType:
-    """Compile a cell without the lines that only IPython understands, such as magics."""
-    lines = source.split("\n")
-    linecache.cache[name] = (len(source), None, [f"{line}\n" for line in lines], name)
-    while True:
-        try:
-            return compile("\n".join(lines), name, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            index = min(error.lineno or 1, len(lines)) - 1
-            plain = IPYTHON_ONLY.sub(r"\1pass", TIMER.sub(r"\1", lines[index]))
-            if plain == lines[index]:
-                raise
-            lines[index] = plain
+NAME = selfcheck.read_rules()["notebook"]
+HOME = HERE.parent if (HERE.parent / NAME).is_file() and not (HERE / NAME).is_file() else HERE
+sys.path.insert(1, str(HOME))
 
 
 class Notebook:
-    """The result of running the setup cell and the student's own cells, in order."""
+    """The result of running the setup cell and the student's own cells, as the grader does."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, saved: Any) -> None:
+        self.saved = saved
         self.namespace: dict[str, Any] = {"__name__": "__main__"}
         self.errors: dict[str | None, str] = {}
-        cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
-        for number, cell in enumerate(cells, 1):
-            marks = cell.get("metadata", {}).get("nbgrader", {})
-            source, cell_id = "".join(cell["source"]), marks.get("grade_id")
-            wanted = cell_id == "setup" or not marks.get("locked")
-            if cell["cell_type"] == "code" and wanted and not NOT_PYTHON.match(source):
-                self._run(source, f"<cell {number}>", cell_id)
+        handout = selfcheck.read_handout()
+        self._run(handout.setup, "<the setup cell>", None)
+        for number, source in saved.code.items():
+            if handout.is_own(source):
+                self._run(source, f"<cell {number}>", saved.grade_ids.get(number))
 
-    def _run(self, source: str, name: str, cell_id: str | None) -> None:
+    def _run(self, source: str, name: str, grade_id: str | None) -> None:
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
         limit = selfcheck.line_limit(self.namespace, selfcheck.EXPERIMENT_LINES)
         try:
+            code = compile(selfcheck_cells.parse_cell(source), name, "exec", dont_inherit=True)
             with selfcheck.silence(), limit:
-                exec(compile_cell(source, name), self.namespace)
+                exec(code, self.namespace)
         except (Exception, SystemExit, selfcheck.Endless) as error:
-            self.errors[cell_id] = selfcheck.explain(error, self.namespace)
+            self.errors[grade_id] = selfcheck.explain(error, self.namespace)
 
 
 @pytest.fixture(scope="module")
-def notebook() -> Notebook:
+def notebook() -> Iterator[Notebook]:
     os.environ["MPLBACKEND"] = "Agg"  # A plot must not open a window and wait.
-    path = selfcheck.folder() / selfcheck.read_rules()["notebook"]
     try:
-        return Notebook(path)
+        saved = selfcheck_cells.Saved.read(HOME / NAME)
     except FileNotFoundError:
-        problem = f"{path.name} is not in this folder. Keep the notebook under that name."
-    except (ValueError, KeyError, TypeError):
-        problem = f"{path.name} is not a readable notebook. Open it and save it again."
-    pytest.exit(problem, returncode=1)
+        pytest.exit(f"{NAME} is not in this folder. Keep the notebook under that name.", 1)
+    except ValueError:
+        pytest.exit(f"{NAME} is not a readable notebook. Open it and save it again.", 1)
+    with contextlib.chdir(HOME):
+        yield Notebook(saved)
 
 
 @pytest.mark.parametrize("exercise", selfcheck.exercises())
 def test_exercise(exercise: str, notebook: Notebook, capsys: pytest.CaptureFixture[str]) -> None:
-    report = selfcheck.report(exercise, notebook.namespace)
-    text = report.details + report.verdict
+    saved = notebook.saved
+    report = selfcheck.report(exercise, notebook.namespace, list(saved.code.values()), saved)
     if not report.passed:
         text = f"{report.verdict}\n{report.details}"  # pytest's summary quotes the first line.
         if exercise in notebook.errors:
             text = f"The cell stopped with an error. {notebook.errors[exercise]}\n{text}"
         pytest.fail(text, pytrace=False)
     with capsys.disabled():
-        print(f"\n{text}")
+        print(f"\n{report.details}{report.verdict}")

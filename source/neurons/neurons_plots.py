@@ -26,6 +26,10 @@ class Data:
     classes: tuple[str, str]
     features: tuple[str, str]
 
+    def accuracy(self, model: Any) -> float:
+        """For the given cells, since a variable of yours may well be called `accuracy`."""
+        return accuracy(model, self)
+
 
 def iris_pair(negative: str, positive: str, standardise: bool = True) -> Data:
     """Sepal length and petal length for two of setosa, versicolor and virginica."""

@@ -87,7 +87,7 @@ def restore(cells: list[Cell], template: Template) -> Restored:
             Entry(Cell(slot.released.kind, slot.master), slot, is_skipped=slot.kind.is_answer)
             for slot in lost[at]
         ]
-        if at < len(cells):
+        if at < len(cells) and not cells[at].is_loader:
             entries += _entries(cells[at], slots.get(at), at + 1)
     return Restored(entries, _damage(cells, places, template) + _skip_overriding_stubs(entries))
 
@@ -129,6 +129,7 @@ def _match(cells: list[Cell], slots: list[Slot]) -> dict[Slot, int]:
             first = max((places[s] for s in slots[:position] if s in places), default=-1) + 1
             end = min((at for at in places.values() if at >= first), default=len(cells))
             alike = [at for at in range(first, end) if cells[at].kind == slot.released.kind]
+            alike = [at for at in alike if not cells[at].is_loader]
             wanted = defined_names(slot.released.source)
             if found := [at for at in alike if wanted & defined_names(cells[at].source)] or alike:
                 places[slot] = found[0]

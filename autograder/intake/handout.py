@@ -13,8 +13,10 @@ from autograder.errors import CourseError
 from autograder.intake.notebook import Cell, read_notebook, squeeze
 from autograder.intake.size_limits import Room
 from autograder.intake.stubs import Stubs
+from autograder.intake.syntax import parsed
 from autograder.intake.written.prose import LABEL, remarks
 from autograder.layout import Assignment
+from autograder.sandbox.inside.dependencies import effects
 
 CELL_READER, HANDOUT_FACTS = "selfcheck_cells.py", "handout.json"
 """Released for the self-checks, and of no use in grading."""
@@ -111,6 +113,13 @@ class Handout:
             return []
         defined = set(re.findall(r"(?:^|\\n|['\"])[ \t]*(?:class|def) +(\w+)", source, re.M))
         return [exercise for exercise, names in self.names.items() if defined.intersection(names)]
+
+    @cached_property
+    def given_names(self) -> set[str]:
+        """What the demonstrations set or import."""
+        trees = (parsed(cell.source) for cell in self.given if cell.kind == "code")
+        statements = (node for tree in trees if tree for node in tree.body)
+        return {name for node in statements for name in effects(node).writes}
 
     @cached_property
     def given_statements(self) -> set[str]:

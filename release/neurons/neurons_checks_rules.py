@@ -5,10 +5,11 @@ import numpy as np
 from neurons_checks_basics import ALL, SOUND, start_is_accepted, tie_is_positive
 from neurons_learner import Learner, Vector, expect_on
 from neurons_probes import Case
-from selfcheck import Failed, Work, close, self_check, show
+from selfcheck import Failed, Work, close, hint_for, self_check, show
 
 ADALINES = ("adaline", "sgd")
 MOVES, FROM_ZERO = "the change in [b, w1, ...]", "[b, w1, ...], had they started from 0,"
+SAME_STEP = "Every weight gets the same step. Each weight's step needs its own feature of x."
 
 # Each of these is worked out with eta = 0.25.
 PERCEPTRON_ROW, PERCEPTRON_STEP = [1000, 3000, 200.5], [0.5, 500, 1500, 100.25]
@@ -32,8 +33,7 @@ def _mistaken_label(model: Learner, row: Vector) -> int:
         if not close(np.zeros(len(row) + 1), model.moves(model.case([row], [label]))):
             return label
     problem = f"Expected an update on the row {show(row)} for one of the two labels, not none."
-    hint = "Mistakes on both classes need an update. So does z = 0 when the label is -1."
-    raise Failed(problem, hint)
+    raise Failed(problem)
 
 
 def _first_step(model: Learner) -> tuple[Case, Vector, Vector]:
@@ -62,29 +62,26 @@ def _step_hint(model: Learner, case: Case, step: Vector, got: Vector) -> str:
     n, d = np.shape(case["X"])
     bias, weights = got[0] / step[0], got[1:] / step[1:]
     if close(-np.ones(d), weights):
-        return "The weights step the wrong way. The error is the true label minus the output."
+        return "The weights step the wrong way. Mind the sign of the error, and of the update."
     if n > 1 and any(close(np.full(d, size * n), weights) for size in (1, 2)):
-        return "The step is a sum over the rows. Make it a mean."
+        return "The step is too large for a mean over the rows. Divide by their number."
+    if step[1] != step[2] and got[1] and close(np.full(d, got[1]), got[1:]):
+        return SAME_STEP
     if close(np.ones(d), weights):
         start = model.start(d)[0]
         for ratio, hint in [
             (0, "The bias never moves. Update it together with the weights."),
             (-1, "The bias steps the wrong way."),
             (1 / case["eta"], "The bias step needs the learning rate too."),
+            (2, "The bias step is twice as large as the weights' step calls for."),
             (d, "The bias is stepped once for each feature. Step it once for each update."),
             (n, "The bias step is a sum over the rows. Make it a mean, like the weights' step."),
             (1 - start / step[0], "The bias is replaced by its step. Add the step to it."),
         ]:
             if close(ratio, bias):
                 return hint
-        return "The weights are right, but not the bias. Step it once, with the same error."
-    return {
-        "perceptron": "Compute y - ŷ once for the row, from the label ŷ and not from z. "
-        "Use that one number for every weight and for the bias.",
-        "adaline": "Compute y - z for all rows with the same weights, then make one update.",
-        "sgd": "Compute y - z once for the row, from z and not from the label ŷ. "
-        "Use that one number for every weight and for the bias.",
-    }[model.exercise]
+        return "The weights are right, but not the bias."
+    return ""
 
 
 @self_check(*ALL, needs=[*SOUND, start_is_accepted])
@@ -115,9 +112,9 @@ def only_mistakes_update(work: Work) -> None:
     expect_on(case, MOVES, step, model.moves(case), hint)
     case = model.case([row, row], [label, -label])
     got = model.moves(case)
-    hint = "Both rows are mistakes, so their steps cancel. Correct mistakes on either class."
+    hint = "Both rows are mistakes, so their steps cancel."
     if close(0 * step[1:], got[1:]):
-        hint = "The two steps cancel in the weights, but not in the bias. Add each step to it."
+        hint = "The two steps cancel in the weights, but not in the bias."
     expect_on(case, MOVES, 0 * step, got, hint)
     if not model.start(3).any():
         case = model.case([row], [-1])
@@ -143,8 +140,7 @@ def updates_add_up(work: Work) -> None:
     """The updates add up over several rows and epochs."""
     model = Learner(work)
     case, moves = _three_epochs(model)
-    hint = "Visit every row, in order, in each epoch, and add each step to the weights and bias."
-    expect_on(case, MOVES, step_size(model) * moves, model.moves(case), hint)
+    expect_on(case, MOVES, step_size(model) * moves, model.moves(case))
 
 
 @self_check("perceptron", needs=[*STEPS, only_mistakes_update, updates_add_up])
@@ -153,13 +149,17 @@ def errors_count_updates(work: Work) -> None:
     model = Learner(work)
     case, _ = _three_epochs(model)
     got = model.history(case)
-    hint = "Count the rows that cause an update, as you meet them."
+    hint = "The updates are right, but not their count. Add 1 for each row that causes one."
     if close([3, 4, 6], got):
         hint = "The count runs on. Start it from 0 in each epoch."
     expect_on(case, "`errors_`", [3, 1, 2], got, hint)
     case = _first_step(model)[0] | {"n_epochs": 4}
     got = model.history(case)
-    hint = "Run all `n_epochs` epochs, and record those with no update too."
+    hint = hint_for(
+        got,
+        ([1], "Record an epoch with no update too."),
+        ([1, 0], "Run all `n_epochs` epochs, even if nothing changes any more."),
+    )
     if not ("early-stop" in work.accepted and got == [1, 0]):
         expect_on(case, "`errors_`", [1, 0, 0, 0], got, hint)
 
@@ -170,29 +170,29 @@ def descent_continues(work: Work) -> None:
     model = Learner(work)
     case = model.case(BATCH_X, BATCH_Y, 0.25 / step_size(model), n_epochs=2)
     got = model.from_zero(case)
-    hint = "Compute the errors anew in each epoch, from z and not from the label ŷ."
-    if close(BATCH_EPOCHS[1][1:], got[1:]):
-        hint = "The weights are right, but not the bias. Add each step to the bias so far."
-    elif close(BATCH_EPOCHS[0], got):
-        hint = "The second epoch changes nothing. The update belongs inside the loop over epochs."
+    first = np.array(BATCH_EPOCHS[0])
+    hint = hint_for(
+        got,
+        (first, "Two epochs give the same as one. Each must add its step to the weights so far."),
+        (2 * first, "The second step repeats the first. Compute the errors from the latest z."),
+        ([got[0], *BATCH_EPOCHS[1][1:]], "The weights are right, but not the bias."),
+        ([got[0], got[1], got[1]], SAME_STEP),
+    )
     expect_on(case, FROM_ZERO, BATCH_EPOCHS[1], got, hint)
     case |= {"n_epochs": 200}
-    hint = "Keep stepping with the same learning rate until the epochs are over."
+    hint = "The first two epochs are right, so look at what changes or stops later."
     expect_on(case, "[b, w1, w2]", BATCH_MINIMUM, model.weights(case), hint)
 
 
 def _sgd_hint(model: Learner, case: Case, expected: list[float]) -> str:
     if close(SGD_EPOCHS[0], model.from_zero(case)):
-        return "The second epoch changes nothing. Pass over the rows once in every epoch."
+        return "Two epochs give the same as one. Each must go on from the weights so far."
     if close(expected, model.from_zero(case | {"eta": case["eta"] * len(SGD_Y)})):
         return "Each step is divided by the number of rows. A single row's step needs no mean."
     backwards = case | {"X": SGD_X[::-1], "y": SGD_Y[::-1]}
     if close(model.from_zero(case), model.from_zero(backwards)):
         return "The order of the rows makes no difference. Update after each row, using its z."
-    return (
-        "With shuffle=False, take the rows in order. Compute each error from the current z, "
-        "not from the label ŷ, and add its step to the weights and the bias so far."
-    )
+    return ""
 
 
 @self_check("sgd", needs=STEPS)

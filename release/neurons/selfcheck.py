@@ -145,6 +145,11 @@ def expect(what: str, expected: Any, got: Any, hint: str = "") -> None:
         raise Failed(f"Expected {what} to be {show(expected)}, not {show(got)}.", hint)
 
 
+def hint_for(got: Any, *known: tuple[Any, str]) -> str:
+    """Of pairs of what a slip would give and its hint, the first hint that fits `got`, if any."""
+    return next((hint for wrong, hint in known if close(wrong, got)), "")
+
+
 def for_all(strategy: Any, holds: Callable[[Any], None], examples: int = 10) -> None:
     """Call `holds` on a few values from a Hypothesis strategy, leaving no files behind."""
     from hypothesis import HealthCheck, Phase, configuration, given, settings

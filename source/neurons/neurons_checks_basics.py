@@ -13,7 +13,7 @@ from neurons_learner import (
     describe,
     expect_on,
 )
-from selfcheck import Failed, Work, close, expect, self_check, show
+from selfcheck import Failed, Work, close, expect, hint_for, self_check, show
 
 ALL = ("perceptron", "adaline", "sgd")
 
@@ -34,9 +34,12 @@ def net_input_is_right(work: Work) -> None:
         raise Failed(f"`net_input` takes the bias from `w_[{place}]`.", hint)
     got = Learner(work).outputs("net_input", SAMPLE_WEIGHTS, SAMPLE_ROWS)
     expected = SAMPLE_OUTPUTS["net_input"]
-    hint = "Multiply each feature by its weight in `self.w_`, add up each row, and add `self.b_`."
-    if close(np.subtract(expected, SAMPLE_WEIGHTS[0]), got):
-        hint = "The bias is missing from z."
+    hint = hint_for(
+        got,
+        (np.subtract(expected, SAMPLE_WEIGHTS[0]), "The bias is missing from z."),
+        (np.add(expected, SAMPLE_WEIGHTS[0]), "The bias is added more than once."),
+        (np.subtract(expected, 2 * SAMPLE_WEIGHTS[0]), "The bias is subtracted. Add it."),
+    )
     expect(f"net_input({show(SAMPLE_ROWS)}) {SAMPLE}", expected, got, hint)
 
 
@@ -46,16 +49,16 @@ def predict_gives_labels(work: Work) -> None:
     model, expected = Learner(work), SAMPLE_OUTPUTS["predict"]
     try:
         got = model.outputs("predict", SAMPLE_WEIGHTS, SAMPLE_ROWS)
-    except (ValueError, TypeError, Failed) as error:
-        error.add_note("Hint: `predict` gets many rows at once, and must give a label for each.")
+    except ValueError as error:
+        if "truth value" in str(error):
+            error.add_note("Hint: `predict` gets many rows at once, and gives a label for each.")
         raise
-    hint = "The label is +1 where z >= 0, and -1 elsewhere."
-    if close([1, 0, 1], got):
-        hint = "The labels here are -1 and +1, not 0 and 1."
-    elif close(np.negative(expected), got):
-        hint = "The two labels are swapped: a positive z means +1."
-    elif close(SAMPLE_OUTPUTS["net_input"], got):
-        hint = "These are the values of z. Turn each into a label."
+    hint = hint_for(
+        got,
+        ([1, 0, 1], "The labels here are -1 and +1, not 0 and 1."),
+        (np.negative(expected), "The two labels are swapped: a positive z means +1."),
+        (SAMPLE_OUTPUTS["net_input"], "These are the values of z. Turn each into a label."),
+    )
     expect(f"predict({show(SAMPLE_ROWS)}) {SAMPLE}", expected, got, hint)
 
 
@@ -64,17 +67,16 @@ def tie_is_positive(work: Work) -> None:
     """`predict` gives +1 when z is exactly 0."""
     rows = [[1, 1], [0.5, 2**-12], [0.5, -(2**-12)]]
     got = Learner(work).outputs("predict", SAMPLE_WEIGHTS, rows)
+    hint = "Here z is just below 0, then just above. The label must change at exactly 0."
+    expect(f"predict({show(rows[1:])}) {SAMPLE}", [-1, 1], got[1:], hint)
     hint = "Here z = 0, which counts as +1. Mind `>` against `>=`, and that np.sign(0) is 0."
     expect(f"predict({show(rows[:1])}) {SAMPLE}", [1], got[:1], hint)
-    hint = "The threshold is exactly 0: do not round z or allow a tolerance."
-    expect(f"predict({show(rows[1:])}) {SAMPLE}", [-1, 1], got[1:], hint)
 
 
 @self_check(*ALL, needs=[net_input_is_right, predict_gives_labels])
 def outputs_fit_any_shape(work: Work) -> None:
     """`net_input` and `predict` work for any number of rows and features."""
     model = Learner(work)
-    hint = "Take the sizes from X: its rows are examples, and its columns are features."
     for weights, rows, z, labels in [
         ([1.0, 2.0], [[-3]], [-5], [-1]),
         ([1.0, 2.0], [[-3], [2]], [-5, 5], [-1, 1]),
@@ -86,9 +88,9 @@ def outputs_fit_any_shape(work: Work) -> None:
             try:
                 got = model.outputs(method, weights, rows)
             except Exception as error:
-                error.add_note(f"The call was {method}{call}.\nHint: {hint}")
+                error.add_note(f"The call was {method}{call}.")
                 raise
-            expect(method + call, expected, got, hint)
+            expect(method + call, expected, got)
 
 
 @self_check(*ALL)
@@ -100,14 +102,10 @@ def fit_sets_weights(work: Work) -> None:
 
 @self_check(*ALL, needs=[fit_sets_weights])
 def fit_takes_any_width(work: Work) -> None:
-    """`fit` works for any number of features."""
+    """`fit` works on other data too, with any number of features."""
     model = Learner(work)
     for rows in ([[1], [-2], [3]], [[1, 0, 2, 1], [0, 1, -1, 2], [2, 2, 0, -1]]):
-        try:
-            model.fit(model.case(rows, [1, -1, 1]))
-        except Exception as error:
-            error.add_note("Hint: Take the number of features from X. It is not always 2.")
-            raise
+        model.fit(model.case(rows, [1, -1, 1]))
 
 
 @self_check(*ALL, needs=[fit_sets_weights])
@@ -135,7 +133,7 @@ def fit_keeps_inputs(work: Work) -> None:
     model = Learner(work)
     if not all(model.fit(case)["inputs_kept"] for case in (_case(model), model.case(X, Y))):
         problem = "Expected X and y to be the same after `fit`, not changed."
-        raise Failed(problem, "`*=`, `-=` and shuffling all change an array, or its row, in place.")
+        raise Failed(problem, "`*=`, `-=`, `X[...] =` and shuffling all change an array in place.")
 
 
 def _refits(model: Learner) -> list[dict[str, Any]]:
@@ -174,19 +172,24 @@ def mistakes_are_noticed(work: Work) -> None:
     """On rows that no line separates, every epoch has an update."""
     model = Learner(work)
     case = _case(model, 60)
-    if 0 in (history := model.history(case)):
+    history = model.history(case)
+    if 0 in history and len(history) <= 60:  # A longer one is for the next check to explain.
         problem = f"Expected an update in epoch {history.index(0) + 1}, not a 0 in `errors_`."
-        hint = "Correct and count mistakes on both classes, including z = 0 when the label is -1."
-        raise Failed(f"With {describe(case)}:\n{problem}", hint)
+        raise Failed(f"With {describe(case)}:\n{problem}")
 
 
 @self_check(*ALL, needs=[fit_sets_weights, fit_is_repeatable, mistakes_are_noticed])
 def history_counts_epochs(work: Work) -> None:
     """`fit` runs `n_epochs` epochs, and records one number for each."""
     model = Learner(work)
-    hint = "Loop exactly `self.n_epochs` times, and append to the history once in each epoch."
     for n_epochs in (60, 3, 1):
         got = len(model.history(_case(model, n_epochs)))
+        hint = hint_for(
+            got,
+            (n_epochs * len(Y), "There is an entry for each row. Append once in each epoch."),
+            (n_epochs - 1, "That is one too few. See where the count of epochs starts and ends."),
+            (n_epochs + 1, "That is one too many."),
+        )
         expect(f"the length of `{model.history_name}` for {n_epochs=}", n_epochs, got, hint)
     if work.exercise != "perceptron":
         got = len(model.history(model.case([[1, 0], [-1, 0]], [1, -1], n_epochs=60)))
@@ -198,12 +201,14 @@ def history_counts_epochs(work: Work) -> None:
 def fit_uses_eta(work: Work) -> None:
     """The learning rate comes from `eta`."""
     model = Learner(work)
-    # A perceptron's steps can cancel by chance, but not for the opposite labels as well.
-    cases = [_case(model), _case(model) | {"y": np.negative(Y)}]
+    # A perceptron's steps can cancel, but not on one row, which is a mistake for one of the labels.
+    cases = [_case(model), model.case(X[:1], [1]), model.case(X[:1], [-1])]
     slow, fast = ([model.weights(c | {"eta": eta})[1:] for c in cases] for eta in (2**-6, 2**-5))
     if close(slow, fast):
         problem = f"Expected w_ to change when eta is doubled, not to stay {show(slow[0])}."
-        raise Failed(problem, "Check that `fit` makes updates, and scales each by `self.eta`.")
+        if close(slow[1], slow[2]):
+            raise Failed(problem, "`w_` ends the same whatever the labels are, so it never learns.")
+        raise Failed(problem, "The steps do not depend on `self.eta`.")
 
 
 # While one of these fails, the numbers that a class learns say little about its rule.
@@ -232,7 +237,10 @@ def start_is_accepted(work: Work) -> None:
             expect(f"the starting [b, w1, ...] for {seed=}", expected, got, hint)
     case = model.case(X, Y, eta=1e-20)
     start, got = model.start(2), model.weights(case)
-    hint = "The start may depend on `seed` and the number of features, but not on the data."
+    hint = (
+        "Nothing should move. Multiply the whole step by eta, and add it to the weights so far, "
+        "from a start that does not depend on the data."
+    )
     if close(start[1:], got[1:]):
         hint = "The bias should hardly move: multiply its step by eta, and add that to the bias."
     expect_on(case, "[b, w1, w2], with so small an eta,", start, got, hint)

@@ -8,7 +8,7 @@ from neurons_checks_relations import LEARNS, losses_are_mean_squares
 from neurons_checks_rules import FROM_ZERO, SGD_EPOCHS, SGD_X, SGD_Y, step_size
 from neurons_learner import SEED, Learner, expect_on
 from neurons_order import ROWS, WIDTH, Visits
-from selfcheck import CouldNotCheck, Failed, Work, expect, self_check
+from selfcheck import CouldNotCheck, Failed, Work, expect, hint_for, self_check
 
 
 def _visits(model: Learner) -> Visits:
@@ -26,7 +26,10 @@ def shuffle_visits_each_row(work: Work) -> None:
     if min(counts) < 0:
         problem = "Expected each row to come with its own label, not with another row's."
         raise Failed(problem, "Draw one order, and use it for both X and y.")
-    hint = "Use a permutation. Drawing each row at random repeats some and misses others."
+    is_drawn = sum(counts) == ROWS
+    hint = (
+        "Use a permutation. Drawing each row at random repeats some and misses others." * is_drawn
+    )
     expect(f"the visits to each of {ROWS} rows in one epoch", [1] * ROWS, counts, hint)
     hint = "Every epoch, not only the first, must keep each row with its label and visit it once."
     counts = visits.counts(3, SEED)
@@ -50,7 +53,7 @@ def shuffle_draws_new_orders(work: Work) -> None:
     orders = [visits.order(epoch, SEED) for epoch in (1, 2, 3)]
     if orders[0] == list(range(ROWS)):
         problem = "Expected the first epoch's rows in a random order, not in the given one."
-        raise Failed(problem, "When `self.shuffle` is true, draw an order before each epoch.")
+        raise Failed(problem, "When `self.shuffle` is true, visit the rows in a drawn order.")
     known = [tuple(order) for order in orders if order]
     if len(set(known)) < len(known):
         problem = "Expected a new order in each epoch, not the same one again."
@@ -90,10 +93,9 @@ def partial_fit_makes_one_pass(work: Work) -> None:
     """`partial_fit` on a new model makes one pass, in order."""
     model = Learner(work)
     case = _stream_case(model)
-    hint = "Whatever `shuffle` and `n_epochs` say, update once for each row, in order."
     for seed in (SEED, SEED + 1):
         got = model.from_zero(case | {"seed": seed}, "partial_fit")
-        expect_on(case, FROM_ZERO, SGD_EPOCHS[0], got, hint)
+        expect_on(case, FROM_ZERO, SGD_EPOCHS[0], got)
 
 
 @self_check("sgd", needs=[*LEARNS, partial_fit_makes_one_pass])
@@ -117,12 +119,13 @@ def partial_fit_continues(work: Work) -> None:
     case = model.case(SGD_X, SGD_Y, 0.125)
     whole, fit = ("partial_fit", case), ("fit", case)
     by_row = [("partial_fit", {"X": [x], "y": [y]}) for x, y in zip(SGD_X, SGD_Y, strict=True)]
-    hint = "Make a fresh start only if the model has no weights yet, from `fit` or `partial_fit`."
+    restart = "It starts afresh. Do so only if neither `fit` nor `partial_fit` has made weights."
     what = "[b, w1, w2] after one call for each row, as after one call for all,"
-    expect_on(case, what, model.in_steps(case, whole), model.in_steps(case, *by_row), hint)
+    one_pass, got = model.in_steps(case, whole), model.in_steps(case, *by_row)
+    expect_on(case, what, one_pass, got, hint_for(got, (model.in_steps(case, by_row[-1]), restart)))
     what = "[b, w1, w2] after `fit` and `partial_fit`, as after two epochs,"
-    two_epochs = model.weights(case | {"n_epochs": 2})
-    expect_on(case, what, two_epochs, model.in_steps(case, fit, whole), hint)
+    two_epochs, got = model.weights(case | {"n_epochs": 2}), model.in_steps(case, fit, whole)
+    expect_on(case, what, two_epochs, got, hint_for(got, (one_pass, restart)))
     what = "[b, w1, w2] after `partial_fit` and `fit`, as after `fit` alone,"
     hint = "`fit` always starts afresh."
     expect_on(case, what, model.weights(case), model.in_steps(case, whole, fit), hint)

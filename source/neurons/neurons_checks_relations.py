@@ -1,5 +1,7 @@
 """Self-checks that compare the results of your own class with one another."""
 
+import math
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from neurons_checks_rules import (
 )
 from neurons_learner import Learner, Vector, describe, expect_on
 from neurons_probes import Case
-from selfcheck import Failed, Work, close, for_all, self_check
+from selfcheck import Failed, Work, close, hint_for, self_check
 
 LEARNS = [*STEPS, only_mistakes_update, updates_add_up, descent_continues, each_row_updates]
 
@@ -42,19 +44,26 @@ def _errors_met(model: Learner, case: Case) -> tuple[Vector, Vector]:
     return np.reshape(before, after.shape), after
 
 
+def _losses_for(errors: Vector) -> Vector:
+    """By geometry: an epoch's errors are the sides of a box, whose diagonal gives the loss."""
+    return np.array([(math.hypot(*sides) / math.sqrt(len(sides))) ** 2 for sides in errors])
+
+
 def _loss_hint(got: list[float], *readings: Vector) -> str:
+    known = []
     for errors in readings:
-        means = np.square(errors).mean(axis=1)
-        for wrong, hint in [
-            (means * errors.shape[1], "That is the sum over the rows. Record the mean."),
-            (means.cumsum(), "The total runs on across epochs. Start it from 0 in each."),
-            (means.cumsum() / np.arange(1, len(means) + 1), "Earlier epochs are mixed in."),
-            (errors.mean(axis=1), "Square each error before you take the mean."),
+        right, n = _losses_for(errors), errors.shape[1]
+        known += [
+            (right * n, "The squares are added up, but not divided by the number of rows."),
+            (right.cumsum(), "The total runs on across epochs. Start it from 0 in each."),
+            (right.cumsum() / np.arange(1, len(right) + 1), "Earlier epochs are mixed in."),
+            (errors.mean(axis=1), "The errors are not squared."),
+            (errors.mean(axis=1) ** 2, "Square each error before you take the mean, not after."),
             (abs(errors).mean(axis=1), "Take the square of each error, not its absolute value."),
-        ]:
-            if close(wrong, got) or close(wrong / 2, got):
-                return hint
-    return "Square each y - z of this epoch, taken before its update, and record their mean."
+            (np.sqrt(right), "That is the square root of the loss."),
+            (np.sqrt(right / n), "That uses the length of the errors' vector, not its square."),
+        ]
+    return hint_for(got, *known, *((wrong / 2, hint) for wrong, hint in known))
 
 
 @self_check(*ADALINES, needs=LEARNS)
@@ -66,22 +75,10 @@ def losses_are_mean_squares(work: Work) -> None:
     before, after = _errors_met(model, case)
     readings = [before, after] if "loss-after" in work.accepted else [before]
     scales = [1, 0.5] if "half-loss" in work.accepted else [1]
-    accepted = [scale * np.square(e).mean(axis=1) for e in readings for scale in scales]
+    accepted = [scale * _losses_for(e) for e in readings for scale in scales]
     got = model.history(case)
     if not any(close(losses, got) for losses in accepted):
         expect_on(case, "`losses_`", accepted[0], got, _loss_hint(got, before, after))
-
-
-def small_data() -> Any:
-    """A Hypothesis strategy for (X, y), with up to four rows and features."""
-    from hypothesis import strategies as st
-
-    def rows(d: int) -> Any:
-        features = st.lists(st.integers(-3, 3), min_size=d, max_size=d)
-        labelled = st.lists(st.tuples(features, st.sampled_from([-1, 1])), min_size=1, max_size=4)
-        return labelled.map(lambda pairs: tuple(map(list, zip(*pairs, strict=True))))
-
-    return st.integers(1, 4).flatmap(rows)
 
 
 def _expect_repeats_agree(model: Learner, X: list[Any], y: list[int], times: int) -> None:
@@ -94,7 +91,6 @@ def _expect_repeats_agree(model: Learner, X: list[Any], y: list[int], times: int
         repeated, what = case | {"n_epochs": 1}, f"as after one epoch on {times} copies of the rows"
         hint = "Both make the same updates in the same order."
     expected = model.weights(repeated | {"X": X * times, "y": y * times})
-    hint += " Does your code treat some sizes, labels or epochs differently?"
     expect_on(case, f"[b, w1, ...], {what},", expected, model.weights(case), hint)
 
 
@@ -104,7 +100,10 @@ def size_does_not_matter(work: Work) -> None:
     model = Learner(work)
     _expect_repeats_agree(model, [[1, 2], [3, -1]], [1, -1], 2)
     _expect_repeats_agree(model, [[1, 2], [3, -1], [1, 2]], [1, -1, -1], 101)
-    for_all(small_data(), lambda data: _expect_repeats_agree(model, data[0], data[1], 3))
+    generator = np.random.default_rng(0)
+    for n, d in ((1, 1), (1, 3), (2, 4), (3, 1), (3, 3), (4, 2)):
+        X, y = generator.integers(-3, 4, (n, d)), generator.choice([-1, 1], n)
+        _expect_repeats_agree(model, X.tolist(), y.tolist(), 3)
 
 
 @self_check("perceptron", needs=LEARNS)
@@ -112,8 +111,8 @@ def quiet_epoch_means_separated(work: Work) -> None:
     """Training goes on until every row is on its correct side."""
     model = Learner(work)
     # Only the bias can separate these rows.
-    for y in ([1, -1], [-1, 1]):
-        case = model.case([[0], [1]], y, 0.5, n_epochs=20)
+    for X, y in product(([[0], [1]], [[1], [2]]), ([1, -1], [-1, 1])):
+        case = model.case(X, y, 0.5, n_epochs=20)
         seen = model.fit(case)
         if seen["weights"] == model.weights(case | {"n_epochs": 21}).tolist():
             z = model.outputs("net_input", seen["weights"], case["X"])

@@ -31,7 +31,7 @@ def describe(case: Case) -> str:
     return ", ".join([data if np.prod(shape) <= 20 else f"X of shape {shape}", *settings])
 
 
-def expect_on(case: Case, what: str, expected: Any, got: Any, hint: str) -> None:
+def expect_on(case: Case, what: str, expected: Any, got: Any, hint: str = "") -> None:
     if not close(expected, got):
         sentence = f"Expected {what} to be {show(expected)}, not {show(got)}."
         raise Failed(f"With {describe(case)}:\n{sentence}", hint)
@@ -75,7 +75,7 @@ class Learner:
     def history(self, case: Case) -> list[float]:
         history = self.fit(case)["history"]
         if isinstance(history, str):
-            raise Failed(history, f"Append one number to `self.{self.history_name}` each epoch.")
+            raise Failed(history)
         return list(history)
 
     def in_steps(self, case: Case, *steps: tuple[str, Case]) -> Vector:

@@ -3,13 +3,16 @@
 import ast
 import base64
 import binascii
+import io
 import json
 import re
+import zipfile
 import zlib
 from itertools import pairwise
 
 import pytest
 
+from autograder.course.handout.one_notebook import write_notebooks
 from autograder.files import read_tree
 from autograder.layout import Course
 
@@ -36,6 +39,10 @@ def readings(name, content):
             try:
                 decoded = decode(run)
                 yield decoded.decode(errors="replace")
+                if decoded.startswith(b"PK"):
+                    archive = zipfile.ZipFile(io.BytesIO(decoded))
+                    for member in archive.namelist():
+                        yield from readings(member, archive.read(member))
                 yield zlib.decompress(decoded).decode()
             except ValueError, zlib.error:
                 continue
@@ -77,6 +84,15 @@ def test_the_release_holds_no_secret(assignment):
     files = read_tree(assignment.release)
     assert leaks(files) == []
     assert not any(re.search(rb"(import|from) autograder", content) for content in files.values())
+
+
+def test_the_notebook_that_works_alone_holds_only_the_release(course):
+    neurons = Course(course).assignment("neurons")
+    (path,), _ = write_notebooks(neurons)
+    assert leaks({path.name: path.read_bytes()}) == []
+    (neurons.release / "planted.py").write_bytes((neurons.solutions / "sgd.py").read_bytes())
+    write_notebooks(neurons)
+    assert leaks({path.name: path.read_bytes()})
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.course.handout.tidy_folder import tidy_folder
 from autograder.files import read_tree
 from autograder.gradebook.register_cells import open_gradebook
 from autograder.layout import Course
@@ -28,7 +29,7 @@ def hand_in(run, by_stock):
         home = run.course.parent / student
         if by_stock and student == "wrong":
             fetched = student_side(run, "fetch_assignment", student)
-            assert read_tree(fetched) == read_tree(assignment.release)
+            assert read_tree(fetched) == tidy_folder(assignment)
             (fetched / "neurons.ipynb").write_bytes(notebooks.as_bytes(notebook))
             student_side(run, "submit", student)
         else:

@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 from autograder.course.grade_class import grade_class
+from autograder.course.handout.tidy_folder import tidy_folder
 from autograder.errors import CourseError
-from autograder.files import read_tree, write_table
+from autograder.files import write_table
 from autograder.layout import Course
 from autograder.lms.collect import collect
 from autograder.lms.grade_export import Choices, grade_file
@@ -36,8 +37,9 @@ def pages(path):
 @pytest.mark.slow
 def test_canvas_round_trip(run, course, tmp_path):
     run("release", "neurons")
-    handout = read_tree(course / "release")
-    assert pages(course / "outbox/neurons.zip") == {n: text.decode() for n, text in handout.items()}
+    handout = tidy_folder(Course(course).assignment("neurons"))
+    zipped = pages(course / "outbox/neurons.zip")
+    assert zipped == {f"neurons/{name}": text.decode() for name, text in handout.items()}
     entries = {"001student_101_71_neurons.ipynb": RIGHT, "002student_LATE_102_72_hw-1.ipynb": WRONG}
     archive = write_zip(tmp_path / "submissions.zip", entries)
     gradebook = write_text(tmp_path / "gradebook.csv", GRADEBOOK)

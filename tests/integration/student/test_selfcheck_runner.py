@@ -45,8 +45,8 @@ def two_numbers(work):
 @pytest.fixture
 def folder(tmp_path):
     """The `neurons` folder, with the runner as it is in the kit."""
-    shutil.copytree(ROOT / "source/neurons", tmp_path, dirs_exist_ok=True)
-    for name in ("selfcheck.py", "test_selfcheck.py"):
+    shutil.copytree(ROOT / "release/neurons", tmp_path, dirs_exist_ok=True)
+    for name in ("selfcheck.py", "selfcheck_cells.py", "test_selfcheck.py"):
         shutil.copy(ROOT / "autograder/student" / name, tmp_path)
     return tmp_path
 
@@ -116,8 +116,28 @@ class TestRunner:
 
     def test_a_consequence_is_not_a_second_failure(self, check_mean):
         out, _ = check_mean("def mean(v): return 0")
-        assert out.count("[FAILED]") == 1
-        assert "[could not check] `mean` averages." in out
+        assert out.startswith("[FAILED] `mean` of one number")
+        assert "averages" not in out
+
+    def test_a_check_that_needs_hypothesis_is_skipped_without_it(
+        self, check_mean, folder, monkeypatch
+    ):
+        extra = "\n@self_check('mean')\ndef drawn(work):\n    import hypothesis\n"
+        (folder / "checks.py").write_text(MEAN_CHECKS + extra)
+        monkeypatch.setitem(sys.modules, "hypothesis", None)
+        out, err = check_mean("def mean(v): return sum(v) / len(v)")
+        assert "[skipped] drawn" in out and "2 of 2 self-checks pass" in out and not err
+
+    def test_an_experiment_says_each_warning_once_and_never_raises(self, selfcheck, capsys):
+        namespace = define("import warnings\ndef mean(v):\n    return v / 0")
+        cell = """with experiment():
+            warnings.simplefilter("always")
+            for _ in range(45): warnings.warn("Slow")
+            mean(1)"""
+        exec(cell, namespace | {"experiment": selfcheck.experiment})
+        out, err = capsys.readouterr()
+        assert out == "UserWarning: Slow\n"
+        assert "ZeroDivisionError" in err and "line 3 of your cell, in `mean`" in err
 
     def test_stub_is_not_started(self, check_mean):
         out, err = check_mean("def mean(v): raise NotImplementedError()")
@@ -207,6 +227,18 @@ def test_notebook_runs_to_the_end_with_stubs_and_fails_their_cells(folder):
     assert [determine_grade(cells[f"{name}-check"])[0] for name in EXERCISES] == [10, 0, 0]
     assert "image/png" in cells["xor-experiment"].outputs[0].data
     assert "not started yet" in cells["sgd-experiment"].outputs[0].text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hint"),
+    [
+        ("step * x, step", "step, step", "Each weight's step needs its own feature"),
+        ("self.errors_.append", "    self.errors_.append", "an entry for each row"),
+    ],
+)
+def test_the_first_failure_has_the_true_hint(selfcheck, old, new, hint):
+    namespace = define(REFERENCE["perceptron"].replace(old, new))
+    assert hint in selfcheck.report("perceptron", namespace).first.detail
 
 
 START = "rng.normal(0, 0.01, X.shape[1] + 1)"

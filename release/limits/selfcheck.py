@@ -499,5 +499,7 @@ def experiment() -> Iterator[None]:
             frames = frames and frames.tb_next  # The given cell's own line is not to blame.
             advice = "This experiment could not finish. See first what the check above says."
             print(advice, explain(error.with_traceback(frames), {}), sep="\n", file=sys.stderr)
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")  # A notebook would show the half-drawn figure.
     for text in dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught):
         print(text)

@@ -93,6 +93,8 @@ def test_files_stay_beside_the_notebook_if_their_place_matters(neurons):
     write_tree(neurons.release, staying)
     shown = {name for name in tidy_folder(neurons) if not name.startswith("self-checks/")}
     assert shown == {"neurons.ipynb", *staying}
+    write_tree(neurons.release, {"checks.py": b"print(__file__)"})
+    assert {"checks.py", "selfcheck.py"} <= tidy_folder(neurons).keys()
 
 
 def test_too_much_data_is_refused_and_leaves_no_older_notebook(neurons, monkeypatch):

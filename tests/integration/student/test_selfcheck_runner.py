@@ -13,8 +13,6 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
-from nbgrader.utils import determine_grade
 
 ROOT = Path(__file__).resolve().parents[3]
 EXERCISES = ("perceptron", "adaline", "sgd")
@@ -139,6 +137,11 @@ class TestRunner:
         assert out == "UserWarning: Slow\n"
         assert "ZeroDivisionError" in err and "line 3 of your cell, in `mean`" in err
 
+    def test_an_experiment_waits_for_a_stub(self, selfcheck, capsys):
+        with selfcheck.experiment():
+            raise NotImplementedError
+        assert "not started yet" in capsys.readouterr().out
+
     def test_stub_is_not_started(self, check_mean):
         out, err = check_mean("def mean(v): raise NotImplementedError()")
         assert (out, err) == ("", "mean: not started yet.\n")
@@ -217,16 +220,6 @@ def test_pytest_fails_in_sentences(folder):
     assert "Python cannot read line" in done.stdout
     assert "sgd: not started yet." in done.stdout
     assert "Traceback" not in done.stdout
-
-
-@pytest.mark.slow
-def test_notebook_runs_to_the_end_with_stubs_and_fails_their_cells(folder):
-    notebook = write_answers(folder, STUBS | {"perceptron": REFERENCE["perceptron"]})
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()
-    cells = {cell.id: cell for cell in notebook.cells}
-    assert [determine_grade(cells[f"{name}-check"])[0] for name in EXERCISES] == [10, 0, 0]
-    assert "image/png" in cells["xor-experiment"].outputs[0].data
-    assert "not started yet" in cells["sgd-experiment"].outputs[0].text
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,14 @@ from autograder.errors import CourseError
 from autograder.intake.notebook import Cell, read_notebook, squeeze
 from autograder.intake.size_limits import Room
 from autograder.intake.stubs import Stubs
+from autograder.intake.syntax import parsed
 from autograder.intake.variables import assigns, graded_variables
 from autograder.intake.written.prose import LABEL, remarks
 from autograder.layout import Assignment
+from autograder.sandbox.inside.dependencies import effects
+
+CELL_READER, HANDOUT_FACTS = "selfcheck_cells.py", "handout.json"
+"""Released for the self-checks, and of no use in grading."""
 
 
 def line_key(line: str) -> str:
@@ -30,6 +35,7 @@ class Handout:
         name, content = assignment.notebook_name, assignment.handout_bytes()
         self.name = name
         self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}
+        self.support_names |= {CELL_READER, HANDOUT_FACTS}
         self.document: dict[str, Any] = json.loads(content)
         self.cells = read_notebook(name, io.BytesIO(content), Room())
         self.stubs: dict[str, Cell] = {}
@@ -113,6 +119,13 @@ class Handout:
             for exercise, names in self.names.items()
             if defined.intersection(names) or assigns(source, self.variables[exercise])
         ]
+
+    @cached_property
+    def given_names(self) -> set[str]:
+        """What the demonstrations set or import."""
+        trees = (parsed(cell.source) for cell in self.given if cell.kind == "code")
+        statements = (node for tree in trees if tree for node in tree.body)
+        return {name for node in statements for name in effects(node).writes}
 
     @cached_property
     def given_statements(self) -> set[str]:

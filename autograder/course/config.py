@@ -26,6 +26,7 @@ def route_through_kit(c: Config, config_file: str, has_own_exchange: bool = Fals
         "pre_convert_hook", "autograder.nbgrader_hooks.before_generating"
     )
     if not has_own_exchange:
+        c.ExchangeFactory.setdefault("release_assignment", "autograder.course.exchange.Release")
         c.ExchangeFactory.setdefault("collect", "autograder.course.exchange.Collect")
         c.ExchangeFactory.setdefault(
             "release_feedback", "autograder.nbgrader_hooks.ReleaseFeedback"

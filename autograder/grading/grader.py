@@ -27,6 +27,7 @@ from autograder.harness.data_files import enter_workers_copy
 from autograder.harness.rubric import Rubric
 from autograder.intake.answers import Answers, Code
 from autograder.intake.choose_file import read_answers
+from autograder.intake.experiments import invited_failures
 from autograder.intake.handout import Handout
 from autograder.intake.notebook import Cell, squeeze
 from autograder.intake.size_limits import Unreadable
@@ -174,7 +175,10 @@ class Grader:
             for name, result in exercises.items()
             if result.hold
         ]
-        notes = holds + answers.notes + _cell_notes(answers, session)
+        invited = invited_failures(session.cell_problems, answers, self.handout)
+        if any("NameError" in fault.message for e in exercises.values() for fault in e.faults):
+            invited.clear()  # One of them may be the cause.
+        notes = holds + answers.notes + _cell_notes(answers, session, invited)
         if holds:
             return Result(
                 Status.HELD, None, self._max_score, exercises, notes, self._digests(answers)
@@ -211,11 +215,11 @@ class Grader:
         return code | {key: text and digest(squeeze(text)) for key, text in answers.written.items()}
 
 
-def _cell_notes(answers: Answers, session: Session) -> list[str]:
+def _cell_notes(answers: Answers, session: Session, invited: set[int]) -> list[str]:
     notes = []
     for index, problem in sorted(session.cell_problems.items()):
         code = answers.code[index - 1]
-        if code.role not in (Role.LOCKED, Role.STUB):
+        if code.role not in (Role.LOCKED, Role.STUB) and index not in invited:
             place = problem.where if problem.where.startswith(code.label) else code.label
             notes.append(f"Dropped a statement in {place}. {as_sentence(problem)}")
     skipped = "The experiments took too long, so those that no answer depends on were skipped."

@@ -4,9 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from autograder.course.final_grade import FinalGrade
+from autograder.course.handout.tidy_folder import tidy_folder
 from autograder.course.return_address import Address, return_addresses
 from autograder.course.teams.membership import MEMBERSHIPS
-from autograder.files import read_tree, write_zip
+from autograder.files import write_zip
 from autograder.gradebook.book import open_book
 from autograder.layout import Assignment
 from autograder.lms.canvas_feedback import as_uploaded
@@ -16,8 +17,8 @@ _SYSTEMS = ("canvas", "moodle")
 
 
 def pack_handout(assignment: Assignment) -> Path:
-    files = read_tree(assignment.release, assignment.release.parent)
-    return write_zip(assignment.outbox(".zip"), files.items())
+    files = ((f"{assignment.name}/{n}", data) for n, data in tidy_folder(assignment).items())
+    return write_zip(assignment.outbox(".zip"), files)
 
 
 def pack_feedback(

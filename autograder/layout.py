@@ -1,5 +1,6 @@
 """Where things are in a course folder."""
 
+import json
 import os
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -13,8 +14,10 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder import master_cells, settings
+from autograder.adaptation import labels, renames
+from autograder.adaptation.notebook import adapt_notebook
 from autograder.errors import CourseError, NoCourse
-from autograder.files import Files, read_tree, visible_files
+from autograder.files import Files, digest, read_tree, visible_files
 
 PACKAGE = Path(__file__).resolve().parent
 CASES_FILE = "cases.json"
@@ -138,6 +141,11 @@ class Course:
                 f"In {settings.FILE_NAME}, run_unconfined and show_hidden_tests are for ordinary "
                 f"assignments, but {name} has a hidden suite."
             )
+        if assignment.is_ordinary and (own.skip or own.labels):
+            raise CourseError(
+                f"In {settings.FILE_NAME}, skip and labels are for assignments with a hidden "
+                f"suite, but {name} is an ordinary one. Edit its notebooks instead."
+            )
         return assignment
 
     def assignments(self, only: str | None = None) -> list[Assignment]:
@@ -223,6 +231,20 @@ class Assignment:
         own = self.course.settings.assignments.get(self.name)
         return own or settings.AssignmentSettings(limits=self.limits)
 
+    @property
+    def wording(self) -> labels.Wording:
+        """What the setting `labels` changes. A copy of `grading_files` has been reworded."""
+        is_copy = not (self.course.root / NBGRADER_CONFIG).is_file()
+        return labels.Wording.read(
+            self.solutions, None if is_copy else self.settings.labels or None
+        )
+
+    def adapted(self, source: Files) -> Files:
+        """The files of `source/` as the settings `skip` and `labels` have them."""
+        name, wording = self.notebook_name, self.wording
+        notebook = adapt_notebook(name, source[name], self.settings, wording)
+        return wording.files(source) | {name: notebook}
+
     def submitted(self, student: str) -> Path:
         return self.course.folder("submitted") / student / self.name
 
@@ -256,6 +278,40 @@ class Assignment:
         if not path.is_file():
             raise CourseError(f"The exercise {exercise!r} needs solutions/{self.name}/{path.name}.")
         return path.read_text(encoding="utf-8-sig")
+
+    def last_built(self) -> dict[str, str]:
+        """The solutions that were edited since the last build, as they were. `build` leaves each
+        in its answer cell of the source notebook, with a digest."""
+        if copies := list((self.course.root / LAST_BUILT).glob("*.py")):
+            return {path.stem: path.read_text(encoding="utf-8") for path in copies}
+        try:
+            notebook = json.loads((self.source / self.notebook_name).read_bytes())
+            built = {
+                cell["metadata"]["nbgrader"]["grade_id"]: text
+                for cell in notebook["cells"]
+                for text in ["".join(cell["source"])]
+                if cell["metadata"].get("generated_from_solution") == digest(text)
+            }
+        except OSError, ValueError, LookupError, TypeError:
+            return {}  # Grading needs no source notebook, and `build` says what is wrong with it.
+        return {
+            exercise: text
+            for exercise, text in built.items()
+            if (self.solutions / f"{exercise}.py").is_file()
+            and self.solution_text(exercise).rstrip("\n") != text
+        }
+
+    def namings(self) -> list[renames.Naming]:
+        """The names that the solutions' variables had before they were renamed."""
+        built = self.last_built()
+        now = {exercise: self.solution_text(exercise) for exercise in built}
+        return renames.follow(renames.read_namings(self.solutions), built, now)
+
+    def renames_file(self) -> Files:
+        """What `build` writes to remember them, by its path in the course."""
+        path, namings = self.solutions / renames.FILE_NAME, self.namings()
+        is_needed = namings or path.is_file()
+        return {self.course.shown(path): renames.as_file(namings)} if is_needed else {}
 
     def handout_bytes(self, notebook_name: str | None = None) -> bytes:
         if self.is_ordinary and not self.masters.notebooks:
@@ -294,8 +350,8 @@ class Assignment:
         }
 
     def grading_files(self) -> Files:
-        """Every file of the course that can change a grade, the settings aside. `source`
-        and `release` go by those names."""
+        """Every file of the course that can change a grade, the settings aside, in the form for
+        its `labels`. `source` and `release` go by those names."""
         root = self.course.root
         files = {f"source/{self.name}/{name}": data for name, data in self.support_files().items()}
         for path in (self.release / name for name in self.notebook_names):
@@ -309,5 +365,9 @@ class Assignment:
         for path in self.course.suites.glob("*.py"):
             if path.is_file():
                 files[path.relative_to(root).as_posix()] = path.read_bytes()
-        guide = f"solutions/{self.name}/{MARKING_GUIDE}"  # And an editor's backups of it.
-        return {name: content for name, content in files.items() if not name.startswith(guide)}
+        wording, found = self.wording, set[tuple[str, str]]()
+        files = wording.files(files, found=found)
+        wording.require_all(found, ".py")
+        # These change no grade by themselves, and nor do an editor's backups of them.
+        aside = tuple(f"solutions/{self.name}/{name}" for name in (MARKING_GUIDE, labels.FILE_NAME))
+        return {name: content for name, content in files.items() if not name.startswith(aside)}

@@ -28,7 +28,11 @@ class AssignmentSettings(msgspec.Struct, forbid_unknown_fields=True):
     accept: dict[str, bool] = {}
     """False switches a convention off. True promotes a mistake to a convention."""
     limits: Limits = Limits()
-    # These are for ordinary assignments. While unset, they are no part of any result's basis.
+    # While unset, the rest are no part of any result's basis.
+    skip: list[str] | msgspec.UnsetType = msgspec.UNSET
+    """The ids of exercises and written questions to leave out."""
+    labels: tuple[int, int] | msgspec.UnsetType = msgspec.UNSET
+    # These two are for ordinary assignments.
     run_unconfined: bool | msgspec.UnsetType = msgspec.UNSET
     show_hidden_tests: bool | msgspec.UnsetType = msgspec.UNSET
 

@@ -1,17 +1,21 @@
 """One exercise's reference solution, with the variations that the course accepts or names."""
 
+import ast
 import runpy
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
+from autograder.adaptation.renames import read_namings
 from autograder.diagnosis.edit_faults import blame_faults, edit_faults
-from autograder.diagnosis.edits import apply_edit
+from autograder.diagnosis.edits import Edit
+from autograder.diagnosis.syntax.solutions import Solutions
+from autograder.diagnosis.syntax.tree_edits import TreeEdit
 from autograder.diagnosis.variations import Convention, Mistake, Variation
 from autograder.errors import CourseError
 from autograder.harness.code_under_test import ReferenceCode, ReferenceFailed
-from autograder.layout import LAST_BUILT, Assignment
+from autograder.layout import Assignment
 from autograder.settings import FILE_NAME
 
 _CACHED_VARIANTS = 3000
@@ -23,20 +27,28 @@ class EditChoice(NamedTuple):
     variation: Variation
     number: int
 
+    @property
+    def edit(self) -> Edit:
+        follows = self.variation.follows if isinstance(self.variation, Convention) else None
+        return follows if follows and self.number == _FOLLOWS else self.variation.edits[self.number]
+
 
 Variant = tuple[EditChoice, ...]
 """A guess at what the student wrote: the reference with these variations."""
 
 
 class Catalogue:
-    def __init__(self, source: str, exercise: str, every: list[Variation], accept: dict[str, bool]):
-        self.source = source
+    def __init__(
+        self, solutions: Solutions, exercise: str, every: list[Variation], accept: dict[str, bool]
+    ):
+        self._solutions, self._exercise = solutions, exercise
+        self.source = solutions.texts[exercise]
         self._rank = {variation: rank for rank, variation in enumerate(every)}
         self.examples: dict[Variation, list[EditChoice]] = {}
         """Each variation's edits that fit this exercise."""
         for variation in every:
             edits = variation.edits if exercise in (variation.only or [exercise]) else []
-            fitting = [number for number, edit in enumerate(edits) if apply_edit(source, edit)]
+            fitting = [n for n, edit in enumerate(edits) if solutions.edited(exercise, [edit])]
             if fitting:
                 self.examples[variation] = [EditChoice(variation, number) for number in fitting]
         self.accepted = {v.id for v in every if accept.get(v.id, isinstance(v, Convention))}
@@ -54,7 +66,7 @@ class Catalogue:
         promoted = [mistake for mistake in self.mistakes if mistake.id in self.accepted]
         options = [[None, *self.choices(variation)] for variation in (*self.conventions, *promoted)]
         mixes = ((*self.free_choices, *filter(None, mix)) for mix in product(*options))
-        return sorted(filter(self.text, islice(mixes, _MOST_MIXES)), key=len)
+        return sorted(filter(self._code, islice(mixes, _MOST_MIXES)), key=len)
 
     def choices(self, variation: Variation) -> list[EditChoice]:
         """The edits to try on a student."""
@@ -72,13 +84,16 @@ class Catalogue:
         raise LookupError(f"the solutions' folder defines no mistake {mistake_id!r}")
 
     def text(self, variant: Iterable[EditChoice]) -> str | None:
-        """None if the edits do not combine. They apply in the order of `variations.py`."""
-        source: str | None = self.source
-        for variation, number in sorted(variant, key=lambda item: self._rank[item.variation]):
-            follows = variation.follows if isinstance(variation, Convention) else None
-            edit = follows if follows and number == _FOLLOWS else variation.edits[number]
-            source = source and apply_edit(source, edit)
-        return source
+        """As a student might lay it out. None if the edits do not combine."""
+        choices = list(variant)
+        code = self._code(choices)
+        is_rewritten = any(isinstance(choice.edit, TreeEdit) for choice in choices)
+        return _tidy(code) if code and is_rewritten else code
+
+    def _code(self, variant: Iterable[EditChoice]) -> str | None:
+        """The edits apply in the order in which their variations are listed."""
+        choices = sorted(variant, key=lambda choice: self._rank[choice.variation])
+        return self._solutions.edited(self._exercise, [choice.edit for choice in choices])
 
     def forget_objects(self) -> None:
         """Drop the models that tests had the references make for the last student."""
@@ -91,12 +106,17 @@ class Catalogue:
         if key not in self._variants:
             if len(self._variants) >= _CACHED_VARIANTS:
                 self._variants.clear()
-            text = self.text(key)
+            text = self._code(key)
             self._variants[key] = ReferenceCode(text) if text else None
         if code := self._variants[key]:
             self._in_use.add(code)
             return code
         raise ReferenceFailed("These variations do not combine.")
+
+
+@lru_cache(maxsize=_CACHED_VARIANTS)
+def _tidy(code: str) -> str:
+    return ast.unparse(ast.parse(code)) + "\n"
 
 
 def spoiler(variation: Variation) -> bool:
@@ -109,7 +129,10 @@ def is_free_choice(choice: EditChoice) -> bool:
 
 def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[str, Catalogue]:
     """Variations are the lists CONVENTIONS and MISTAKES of the other files beside the solutions."""
-    sources = {exercise: assignment.solution_text(exercise) for exercise in exercises}
+    wanted = list(exercises)
+    # A variation may fit only an exercise that is skipped.
+    others = (path.stem for path in assignment.answer_files() if assignment.settings.skip)
+    sources = {name: assignment.solution_text(name) for name in (*wanted, *others)}
     paths = [path for path in sorted(assignment.solutions.glob("*.py")) if path.stem not in sources]
     modules = [runpy.run_path(str(path)) for path in paths]
     every = [v for name in ("CONVENTIONS", "MISTAKES") for m in modules for v in m.get(name, [])]
@@ -124,13 +147,14 @@ def load_catalogues(assignment: Assignment, exercises: Iterable[str]) -> dict[st
     if refused:
         advice = f"Take it out of [assignments.{assignment.name}.accept] in {FILE_NAME}."
         raise CourseError(" ".join([*refused, advice]))
-    earlier = (assignment.course.root / LAST_BUILT).glob("*.py")
-    built = {path.stem: path.read_text(encoding="utf-8") for path in earlier}
-    if faults := [*edit_faults(every, sources, built), *blame_faults(every, assignment.suite)]:
+    changed = {name: text for name, text in assignment.last_built().items() if name in sources}
+    now = Solutions(sources, assignment.namings())
+    built = Solutions(sources | changed, read_namings(assignment.solutions)) if changed else now
+    if faults := [*edit_faults(every, now, built), *blame_faults(every, assignment.suite)]:
         raise CourseError(
             f"The conventions and mistakes of {assignment.name} do not fit its solutions:\n"
             + "".join(f"  {fault}\n" for fault in faults)
             + f"Change the solution back, or mend them in solutions/{assignment.name}/. "
             "To drop one from an exercise, list the others in its `only`."
         )
-    return {name: Catalogue(text, name, every, accept) for name, text in sources.items()}
+    return {name: Catalogue(now, name, every, accept) for name in wanted}

@@ -1,11 +1,12 @@
 """Finds the variations that no longer do to a solution what they were written to do.
 
-An edit is plain text, so a change to a solution can drop it or break it without a sign. What it
+A change to a solution can drop an edit, or break it, without a sign. What the edit
 was meant to do is read from the solutions as they were last built.
 """
 
 import ast
 import builtins
+import contextlib
 import io
 import re
 import symtable
@@ -15,10 +16,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from autograder.diagnosis.edits import Edit, apply_edit
+from autograder.diagnosis.edits import Edit
+from autograder.diagnosis.syntax.solutions import Solutions
+from autograder.diagnosis.syntax.tree_edits import TreeEdit
 from autograder.diagnosis.variations import Convention, Variation
 
 _ALWAYS_DEFINED = {*dir(builtins), "observed"}
+_JUMPS = re.compile(r"break|continue|return|yield|await|while|for|def")
 _IN_CODE, _IN_NAME, _IN_PROSE = "in code", "within a longer name", "in a comment or docstring"
 
 
@@ -54,9 +58,9 @@ class _Code:
 
     @cached_property
     def undefined(self) -> set[str]:
-        if re.search(r"\bimport \*", self.text):
-            return set()
         module = [symbol for _, symbol in self._symbols if symbol.is_global()]
+        if "import *" in self.text:
+            return set()
         defined = {symbol.get_name() for symbol in module if _is_set(symbol)}
         return {symbol.get_name() for symbol in module} - defined - _ALWAYS_DEFINED
 
@@ -89,16 +93,32 @@ class _Code:
         return found
 
 
+class _Solution(_Code):
+    """One exercise's solution, now or as it was last built."""
+
+    def __init__(self, solutions: Solutions, exercise: str) -> None:
+        super().__init__(solutions.texts[exercise])
+        self._solutions, self._exercise = solutions, exercise
+        self.jumps = _JUMPS.findall(self.text)
+
+    def edited(self, edit: Edit) -> str | None:
+        return self._solutions.edited(self._exercise, [edit])
+
+    def places(self, edit: Edit) -> list[Counter[str]]:
+        """For each thing that the edit looks for."""
+        if isinstance(edit, TreeEdit):
+            return [Counter({_IN_CODE: n}) for n in self._solutions.places(self._exercise, edit)]
+        return [self.matches(key) for key in edit]
+
+
 def _is_set(symbol: symtable.Symbol) -> bool:
     return symbol.is_assigned() or symbol.is_imported() or symbol.is_parameter()
 
 
-def edit_faults(
-    every: list[Variation], sources: Mapping[str, str], built: Mapping[str, str]
-) -> Iterator[str]:
-    """A line for each fault. `built` holds the earlier text of the `sources` that have changed."""
-    now = {exercise: _Code(text) for exercise, text in sources.items()}
-    then = now | {exercise: _Code(text) for exercise, text in built.items() if exercise in now}
+def edit_faults(every: list[Variation], solutions: Solutions, built: Solutions) -> Iterator[str]:
+    """A line for each fault. `built` has the same exercises, as they were last built."""
+    now = {name: _Solution(solutions, name) for name in solutions.texts}
+    then = now | {n: _Solution(built, n) for n in now if built.texts[n] != now[n].text}
     for exercise, code in now.items():
         if error := _syntax_error(code.text):
             yield f"{exercise}.py does not compile: {error}."
@@ -117,12 +137,12 @@ def edit_faults(
                 yield f"An edit of {variation.id!r} fits no solution. It looks for: {list(edit)}."
 
 
-def _fits(edit: Edit, *codes: _Code) -> bool:
-    return any(apply_edit(code.text, edit) for code in codes)
+def _fits(edit: Edit, *codes: _Solution) -> bool:
+    return any(code.edited(edit) for code in codes)
 
 
 def _faults(
-    variation: Variation, exercise: str, now: _Code, built: Mapping[str, _Code]
+    variation: Variation, exercise: str, now: _Solution, built: Mapping[str, _Solution]
 ) -> Iterator[tuple[Edit, str]]:
     then, fitting = built[exercise], [edit for edit in variation.edits if _fits(edit, now)]
     if then is not now:
@@ -151,23 +171,24 @@ def _syntax_error(text: str) -> str | None:
     return None
 
 
-def _broken(edit: Edit, code: _Code) -> str | None:
-    edited = _Code(apply_edit(code.text, edit) or "")
-    if error := _syntax_error(edited.text):
-        return f"does not compile: {error}"
-    return _lacks(edited.undefined - code.undefined)
+def _broken(edit: Edit, code: _Solution) -> str | None:
+    edited = _Code(code.edited(edit) or "")
+    # Finding the names parses the code. Only a misplaced jump takes the compiler to see.
+    with contextlib.suppress(SyntaxError):
+        if _JUMPS.findall(edited.text) == code.jumps or not _syntax_error(edited.text):
+            return _lacks(edited.undefined - code.undefined)
+    return f"does not compile: {_syntax_error(edited.text)}"
 
 
-def _changed(edit: Edit, now: _Code, then: _Code) -> str | None:
+def _changed(edit: Edit, now: _Solution, then: _Solution) -> str | None:
     """How an edit that fits both texts acts differently on the new one."""
     if then is now or not _fits(edit, then) or _broken(edit, then):
         return None
-    for key in edit:
-        found, meant = now.matches(key), then.matches(key)
+    for found, meant in zip(now.places(edit), then.places(edit), strict=True):
         for place in (_IN_PROSE, _IN_NAME, _IN_CODE):
             if found[place] > meant[place] or (place == _IN_CODE and found[place] < meant[place]):
                 return f"matches {found[place]} time(s) {place}, and no longer {meant[place]}"
-    edited = _Code(apply_edit(now.text, edit) or "")
+    edited = _Code(now.edited(edit) or "")
     if _syntax_error(edited.text):
         return None
     return _lacks({name for _, name in edited.names & (then.own_names - now.own_names)})
@@ -183,7 +204,9 @@ def blame_faults(every: list[Variation], suite: Path) -> Iterator[str]:
     ids = {variation.id for variation in every}
     for path in sorted(suite.rglob("*.py")):
         content = path.read_bytes()
-        for node in ast.walk(ast.parse(content)) if b".blame(" in content else ():
+        plain = [name.decode() in ids for name in re.findall(rb'\.blame\(\s*"([^"]*)"', content)]
+        is_sure = sum(plain) == content.count(b".blame(")  # That saves parsing the file.
+        for node in () if is_sure else ast.walk(ast.parse(content)):
             match node:
                 case ast.Call(ast.Attribute(attr="blame"), [ast.Constant(name), *_]):
                     if name not in ids:

@@ -1,20 +1,23 @@
-"""Edits to the text of a reference solution."""
+"""Edits to the text of a reference solution. Unlike a `TreeEdit`, one depends on its layout."""
 
-Edit = dict[str, str]
+from autograder.diagnosis.syntax.tree_edits import TreeEdit
+
+TextEdit = dict[str, str]
 """Replaces every occurrence of each key. Added lines take the indentation of the line they join."""
+Edit = TreeEdit | TextEdit
 
 
-def before(anchor: str, code: str) -> Edit:
+def before(anchor: str, code: str) -> TextEdit:
     """Insert `code` before the line that starts with `anchor`. Insertions combine freely."""
     return {anchor: f"{code}\n{anchor}"}
 
 
-def after(anchor: str, code: str) -> Edit:
+def after(anchor: str, code: str) -> TextEdit:
     """Insert `code` after the line that ends with `anchor`."""
     return {anchor: f"{anchor}\n{code}"}
 
 
-def apply_edit(source: str, edit: Edit) -> str | None:
+def apply_edit(source: str, edit: TextEdit) -> str | None:
     """None if the source lacks one of the edit's keys."""
     for old, new in edit.items():
         if old not in source:

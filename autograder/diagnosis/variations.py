@@ -1,4 +1,4 @@
-"""Conventions and known mistakes, each a small edit to the text of a reference solution."""
+"""Conventions and known mistakes, each a small edit to a reference solution."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ class Variation:
     id: str
     says: str
     edits: Sequence[Edit]
-    """Its spellings. Each one serves every exercise whose solution holds all of its keys."""
+    """Its spellings. Each one serves every exercise whose solution has all that it looks for."""
     costs: Sequence[str]
     """The rubric lines that it loses, if the course does not accept it."""
     only: Sequence[str] = ()

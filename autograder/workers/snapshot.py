@@ -1,6 +1,5 @@
 """An assignment packed for a worker: everything that can change a grade, and nothing else."""
 
-import json
 import sys
 from functools import cache
 from importlib import metadata
@@ -43,23 +42,8 @@ def _source_notebooks(assignment: Assignment) -> Files:
 
 
 def _last_built(assignment: Assignment) -> Files:
-    """`build` leaves each solution in its answer cell of the source notebook, with a digest."""
-    try:
-        notebook = json.loads((assignment.source / assignment.notebook_name).read_bytes())
-        built = {
-            cell["metadata"]["nbgrader"]["grade_id"]: text
-            for cell in notebook["cells"]
-            for text in ["".join(cell["source"])]
-            if cell["metadata"].get("generated_from_solution") == digest(text)
-        }
-    except OSError, ValueError, LookupError, TypeError:
-        return {}  # Grading needs no source notebook, and `build` says what is wrong with it.
-    return {
-        f"{LAST_BUILT}/{exercise}.py": text.encode()
-        for exercise, text in built.items()
-        if (assignment.solutions / f"{exercise}.py").is_file()
-        and assignment.solution_text(exercise).rstrip("\n") != text
-    }
+    texts = assignment.last_built().items()
+    return assignment.wording.files({f"{LAST_BUILT}/{n}.py": text.encode() for n, text in texts})
 
 
 @cache

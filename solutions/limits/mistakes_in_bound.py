@@ -1,6 +1,6 @@
 """Mistakes in the radius, the margin and the bound."""
 
-from autograder.suite import Mistake
+from autograder.suite import Mistake, replace
 
 EXTENDED = "np.column_stack([np.ones(len(X)), X])"
 LENGTHS = "np.linalg.norm(extended, axis=1)"
@@ -16,10 +16,10 @@ MISTAKES = [
         costs=["bias_coordinate"],
         shows_in=["radius", "margin", "curvature", "rate"],
         edits=[
-            {EXTENDED: "X"},
-            {"w @ w + b**2": "w @ w"},
-            {"X @ w + b": "X @ w", "w @ w + b**2": "w @ w"},
-            {"H = curvature(X)": "H = X.T @ X / len(X)"},
+            replace(EXTENDED, "X"),
+            replace("w @ w + b**2", "w @ w"),
+            replace("X @ w + b", "X @ w") | replace("w @ w + b**2", "w @ w"),
+            replace("H = curvature(X)", "H = X.T @ X / len(X)"),
         ],
     ),
     Mistake(
@@ -27,7 +27,7 @@ MISTAKES = [
         says="`radius` gives R², not R.",
         hint="A length is the square root of the sum of squares.",
         costs=["radius"],
-        edits=[{"return lengths": "return lengths.max() * lengths"}],
+        edits=[replace("lengths.max()", "lengths.max() * lengths.max()")],
     ),
     Mistake(
         id="radius-not-longest",
@@ -35,7 +35,10 @@ MISTAKES = [
         hint="A ball of radius R around the origin must hold every extended row.",
         fatal="The rows do not lie within that radius, so the bound does not hold.",
         costs=["radius"],
-        edits=[{"lengths.max()": "lengths.mean()"}, {"lengths.max()": "lengths.min()"}],
+        edits=[
+            replace("lengths.max()", "lengths.mean()"),
+            replace("lengths.max()", "lengths.min()"),
+        ],
     ),
     Mistake(
         id="radius-not-by-row",
@@ -44,8 +47,8 @@ MISTAKES = [
         fatal="The result is not the length of any row.",
         costs=["radius"],
         edits=[
-            {LENGTHS: "np.linalg.norm(extended, axis=0)"},
-            {LENGTHS: "np.linalg.norm(extended)"},
+            replace(LENGTHS, "np.linalg.norm(extended, axis=0)"),
+            replace(LENGTHS, "np.linalg.norm(extended)"),
         ],
     ),
     Mistake(
@@ -54,7 +57,7 @@ MISTAKES = [
         hint="The 1 is a coordinate like the others. How long is the vector (1, 2, 2)?",
         fatal="The result is not the length of any row.",
         costs=["radius"],
-        edits=[{LENGTHS: "np.linalg.norm(X, axis=1) + 1"}],
+        edits=[replace(LENGTHS, "np.linalg.norm(X, axis=1) + 1")],
     ),
     Mistake(
         id="margin-not-normalised",
@@ -62,7 +65,7 @@ MISTAKES = [
         hint="Doubling w and b leaves the boundary where it is, so it must not change the margin.",
         fatal="Scaling the weights gives any margin at all, so the bound does not hold.",
         costs=["margin"],
-        edits=[{" / size": ""}],
+        edits=[replace("... / size", "...")],
     ),
     Mistake(
         id="margin-over-squared-length",
@@ -70,7 +73,7 @@ MISTAKES = [
         hint="Doubling w and b must not change the margin. Is a square root missing?",
         fatal="Scaling the weights gives any margin at all, so the bound does not hold.",
         costs=["margin"],
-        edits=[{" / size": " / size**2"}],
+        edits=[replace("size", "size**2")],
     ),
     Mistake(
         id="margin-not-smallest",
@@ -78,7 +81,7 @@ MISTAKES = [
         hint="The theorem needs a number that every row reaches, so the worst row decides.",
         fatal="Some rows are nearer than that margin, so the bound does not hold.",
         costs=["margin"],
-        edits=[{"np.min(": "np.max("}, {"np.min(": "np.mean("}],
+        edits=[replace(SMALLEST, "np.max(y * z)"), replace(SMALLEST, "np.mean(y * z)")],
     ),
     Mistake(
         id="margin-never-positive",
@@ -86,7 +89,7 @@ MISTAKES = [
         hint="If you keep the smallest value so far, what must it start at?",
         fatal="No data ever gets a bound.",
         costs=["margin"],
-        edits=[{SMALLEST: f"min({SMALLEST}, 0)"}],
+        edits=[replace(SMALLEST, f"min({SMALLEST}, 0)")],
     ),
     Mistake(
         id="margin-ignores-labels",
@@ -94,7 +97,7 @@ MISTAKES = [
         hint="A negative z is good for a row labelled -1. What is positive for every right row?",
         fatal="A boundary that separates the classes gets a negative margin.",
         costs=["margin"],
-        edits=[{SMALLEST: "np.min(z)"}],
+        edits=[replace(SMALLEST, "np.min(z)")],
     ),
     Mistake(
         id="net-input-without-bias",
@@ -102,7 +105,7 @@ MISTAKES = [
         hint="What is z for a row of zeros?",
         fatal="The result is the margin of another boundary.",
         costs=["margin"],
-        edits=[{"X @ w + b": "X @ w"}],
+        edits=[replace("X @ w + b", "X @ w")],
     ),
     Mistake(
         id="margin-unsigned",
@@ -111,9 +114,9 @@ MISTAKES = [
         fatal="The margin cannot tell a boundary with rows on the wrong side.",
         costs=["wrong_side"],
         edits=[
-            {SMALLEST: "np.min(np.abs(z))"},
-            {SMALLEST: f"abs({SMALLEST})"},
-            {SMALLEST: f"max({SMALLEST}, 0)"},
+            replace(SMALLEST, "np.min(np.abs(z))"),
+            replace(SMALLEST, f"abs({SMALLEST})"),
+            replace(SMALLEST, f"max({SMALLEST}, 0)"),
         ],
     ),
     Mistake(
@@ -123,7 +126,11 @@ MISTAKES = [
         "times as large.",
         fatal="A perceptron can make more updates than that bound.",
         costs=["mistake_bound"],
-        edits=[{BOUND: "R / gamma"}, {BOUND: "R / gamma**2"}, {BOUND: "R**2 / gamma"}],
+        edits=[
+            replace(BOUND, "R / gamma"),
+            replace(BOUND, "R / gamma**2"),
+            replace(BOUND, "R**2 / gamma"),
+        ],
     ),
     Mistake(
         id="bound-inverted",
@@ -131,7 +138,7 @@ MISTAKES = [
         hint="Should a narrower margin allow more updates, or fewer?",
         fatal="A perceptron can make more updates than that bound.",
         costs=["mistake_bound"],
-        edits=[{BOUND: "(gamma / R) ** 2"}],
+        edits=[replace(BOUND, "(gamma / R) ** 2")],
     ),
     Mistake(
         id="bound-without-separation",
@@ -140,6 +147,6 @@ MISTAKES = [
         fatal="It promises an end to training that may never end.",
         costs=["no_bound"],
         named_by_test=True,
-        edits=[{"gamma <= 0": "gamma == 0"}, {"gamma <= 0": "False"}],
+        edits=[replace("gamma <= 0", "gamma == 0"), replace("gamma <= 0", "False")],
     ),
 ]

@@ -1,10 +1,12 @@
 """Mistakes in standardising."""
 
-from autograder.suite import Mistake, before
+from autograder.suite import Mistake, insert_before, replace
 
 ALL_ROWS = "np.vstack([X_train, X_test])"
-MEAN_OF_ALL = {"X_train.mean(": f"{ALL_ROWS}.mean("}
-SPREAD_OF_ALL = {"X_train.std(": f"{ALL_ROWS}.std("}
+MEAN_OF_ALL = replace("X_train.mean", f"{ALL_ROWS}.mean")
+SPREAD_OF_ALL = replace("X_train.std", f"{ALL_ROWS}.std")
+ONE_MEAN = replace("(...).mean", "(...).ravel().mean")
+ONE_SPREAD = replace("(...).std", "(...).ravel().std")
 TEST = "(X_test - mean) / scale"
 OWN_MEAN, OWN_SPREAD = "X_test.mean(axis=0)", "X_test.std(axis=0)"
 SCALE = "np.where(constant, 1.0, spread)"
@@ -28,10 +30,10 @@ MISTAKES = [
         fatal="A model gets the test rows on another scale than it learned.",
         costs=["test_rows"],
         edits=[
-            {TEST: f"(X_test - {OWN_MEAN}) / {OWN_SPREAD}"},
-            {TEST: f"(X_test - {OWN_MEAN}) / X_test.std(axis=0, ddof=1)"},
-            {TEST: f"(X_test - {OWN_MEAN}) / scale"},
-            {TEST: f"(X_test - mean) / {OWN_SPREAD}"},
+            replace(TEST, f"(X_test - {OWN_MEAN}) / {OWN_SPREAD}"),
+            replace(TEST, f"(X_test - {OWN_MEAN}) / X_test.std(axis=0, ddof=1)"),
+            replace(TEST, f"(X_test - {OWN_MEAN}) / scale"),
+            replace(TEST, f"(X_test - mean) / {OWN_SPREAD}"),
         ],
     ),
     Mistake(
@@ -40,14 +42,18 @@ MISTAKES = [
         hint="Nothing is measured on the test rows, but they get the same two steps as the others.",
         fatal="A model gets the test rows on another scale than it learned.",
         costs=["test_rows"],
-        edits=[{TEST: "X_test.copy()"}, {TEST: "X_test - mean"}, {TEST: "X_test / scale"}],
+        edits=[
+            replace(TEST, "X_test.copy()"),
+            replace(TEST, "X_test - mean"),
+            replace(TEST, "X_test / scale"),
+        ],
     ),
     Mistake(
         id="divided-by-variance",
         says="You divide by the variance, not the standard deviation.",
         hint="The scaled columns should have standard deviation 1. Is a square root missing?",
         costs=["training_rows"],
-        edits=[{".std(": ".var("}],
+        edits=[replace("(...).std", "(...).var")],
     ),
     Mistake(
         id="one-scale-for-all",
@@ -55,11 +61,8 @@ MISTAKES = [
         hint="Each column has its own unit, so each needs its own two numbers. Look up `axis`.",
         fatal="The columns stay on different scales.",
         costs=["training_rows"],
-        edits=[
-            {"mean(axis=0": "mean(axis=None", "std(axis=0": "std(axis=None"},
-            {"mean(axis=0": "mean(axis=None"},
-            {"std(axis=0": "std(axis=None"},
-        ],
+        only=["scaling"],
+        edits=[ONE_MEAN | ONE_SPREAD, ONE_MEAN, ONE_SPREAD],
     ),
     Mistake(
         id="nothing-scaled",
@@ -67,14 +70,14 @@ MISTAKES = [
         hint="Do you return the arrays that you computed, or the arguments?",
         fatal="The function does nothing.",
         costs=[*SCALING_LINES, "keeps_inputs"],
-        edits=[{"return train, test": "return X_train, X_test"}],
+        edits=[replace("return train, test", "return X_train, X_test")],
     ),
     Mistake(
         id="not-centred",
         says="The columns are divided, but their means are not subtracted.",
         hint="Each scaled training column should have mean 0.",
         costs=["training_rows"],
-        edits=[{" - mean)": ")"}],
+        edits=[replace("... - mean", "...")],
     ),
     Mistake(
         id="only-centred",
@@ -82,7 +85,7 @@ MISTAKES = [
         hint="Each scaled training column should have standard deviation 1.",
         fatal="The columns stay on different scales.",
         costs=["training_rows"],
-        edits=[{" / scale": ""}],
+        edits=[replace("... / scale", "...")],
     ),
     Mistake(
         id="brackets-missing",
@@ -90,7 +93,7 @@ MISTAKES = [
         hint="Python divides before it subtracts.",
         fatal="The columns stay on different scales.",
         costs=["training_rows"],
-        edits=[{" - mean) / scale": " - mean / scale)"}],
+        edits=[replace("(... - mean) / scale", "... - mean / scale")],
     ),
     Mistake(
         id="min-max-scaling",
@@ -98,7 +101,10 @@ MISTAKES = [
         hint="That is another kind of scaling. Standardising gives mean 0 and standard "
         "deviation 1.",
         costs=["training_rows"],
-        edits=[{"X_train.mean(": "X_train.min(", "X_train.std(": "np.ptp(X_train, "}],
+        edits=[
+            replace("X_train.mean", "X_train.min")
+            | replace("X_train.std(axis=0)", "np.ptp(X_train, axis=0)")
+        ],
     ),
     Mistake(
         id="constant-column-divided",
@@ -107,7 +113,7 @@ MISTAKES = [
         fatal="No model can learn from `nan` or infinity.",
         costs=["constant_column"],
         named_by_test=True,
-        edits=[{SCALE: "spread"}],
+        edits=[replace(SCALE, "spread")],
     ),
     Mistake(
         id="constant-column-blows-up",
@@ -117,7 +123,7 @@ MISTAKES = [
         fatal="One huge feature decides every prediction.",
         costs=["constant_column"],
         named_by_test=True,
-        edits=[{SCALE: "spread + 1e-8"}, {SCALE: "np.maximum(spread, 1e-12)"}],
+        edits=[replace(SCALE, "spread + 1e-8"), replace(SCALE, "np.maximum(spread, 1e-12)")],
     ),
     Mistake(
         id="mutates-input",
@@ -126,8 +132,8 @@ MISTAKES = [
         costs=["keeps_inputs"],
         named_by_test=True,
         edits=[
-            before("return train, test", "X_train -= mean"),
-            before("return train, test", "X_test[:] = test"),
+            insert_before("return train, test", "X_train -= mean"),
+            insert_before("return train, test", "X_test[:] = test"),
         ],
     ),
     Mistake(
@@ -137,8 +143,8 @@ MISTAKES = [
         costs=SCALING_LINES,
         named_by_test=True,
         edits=[
-            before(
-                "train = (",
+            insert_before(
+                "train = ...",
                 "from sklearn.preprocessing import StandardScaler\n"
                 "scale = StandardScaler().fit(X_train).scale_",
             )

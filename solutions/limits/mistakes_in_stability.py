@@ -1,7 +1,8 @@
 """Mistakes in the curvature and the largest stable rate."""
 
-from autograder.suite import Mistake, before
+from autograder.suite import Mistake, insert_before, replace
 
+MEAN = "rows.T @ rows / len(X)"
 STEEPEST = "np.linalg.eigvalsh(H).max()"
 
 MISTAKES = [
@@ -12,10 +13,10 @@ MISTAKES = [
         "numbers in `X.shape` is n?",
         costs=["curvature"],
         edits=[
-            {"rows / len(X)": "rows"},
-            {"rows / len(X)": "rows / X.shape[1]"},
-            {"rows / len(X)": "rows / rows.shape[1]"},
-            {"rows / len(X)": "rows / max(len(X) - 1, 1)"},
+            replace(MEAN, "rows.T @ rows"),
+            replace(MEAN, "rows.T @ rows / X.shape[1]"),
+            replace(MEAN, "rows.T @ rows / rows.shape[1]"),
+            replace(MEAN, "rows.T @ rows / max(len(X) - 1, 1)"),
         ],
     ),
     Mistake(
@@ -24,14 +25,14 @@ MISTAKES = [
         hint="H has a row and a column for each weight and for the bias, not for each example.",
         fatal="The result is not a curvature in the weights.",
         costs=["curvature"],
-        edits=[{"rows.T @ rows": "rows @ rows.T"}],
+        edits=[replace("rows.T @ rows", "rows @ rows.T")],
     ),
     Mistake(
         id="curvature-doubled",
         says="`curvature` is twice too large.",
         hint="The true second derivative has a factor 2, but our update absorbs it into η.",
         costs=["curvature"],
-        edits=[{"rows.T @ rows": "2 * rows.T @ rows"}],
+        edits=[replace("rows.T @ rows", "2 * rows.T @ rows")],
     ),
     Mistake(
         id="curvature-centred",
@@ -41,8 +42,8 @@ MISTAKES = [
         fatal="Adaline diverges below the rate that follows from it.",
         costs=["curvature"],
         edits=[
-            before("rows = np.column_stack", "X = X - X.mean(axis=0)"),
-            {"rows.T @ rows / len(X)": "np.cov(rows.T)"},
+            insert_before("rows = np.column_stack(...)", "X = X - X.mean(axis=0)"),
+            replace(MEAN, "np.cov(rows.T)"),
         ],
     ),
     Mistake(
@@ -51,7 +52,7 @@ MISTAKES = [
         hint="At your rate the steepest direction lands on its lowest point in one step. How far "
         "may a step overshoot before the distance grows?",
         costs=["rate"],
-        edits=[{"2 / steepest": "1 / steepest"}],
+        edits=[replace("2 / steepest", "1 / steepest")],
     ),
     Mistake(
         id="rate-inverted",
@@ -59,7 +60,9 @@ MISTAKES = [
         hint="Does a steeper bowl allow larger steps, or smaller ones?",
         fatal="Adaline diverges below that rate.",
         costs=["rate"],
-        edits=[{"2 / steepest": text} for text in ("steepest / 2", "steepest", "2 * steepest")],
+        edits=[
+            replace("2 / steepest", text) for text in ("steepest / 2", "steepest", "2 * steepest")
+        ],
     ),
     Mistake(
         id="wrong-eigenvalue",
@@ -69,9 +72,9 @@ MISTAKES = [
         fatal="Adaline diverges below that rate.",
         costs=["rate"],
         edits=[
-            {STEEPEST: "np.linalg.eigvalsh(H).min()"},
-            {STEEPEST: "np.linalg.eigvals(H)[0].real"},
-            {STEEPEST: "np.linalg.eigvals(H)[-1].real"},
+            replace(STEEPEST, "np.linalg.eigvalsh(H).min()"),
+            replace(STEEPEST, "np.linalg.eigvals(H)[0].real"),
+            replace(STEEPEST, "np.linalg.eigvals(H)[-1].real"),
         ],
     ),
     Mistake(
@@ -80,6 +83,6 @@ MISTAKES = [
         hint="The steepest direction is seldom along an axis. See `np.linalg.eigvalsh`.",
         fatal="The result is not the rate at which Adaline begins to diverge.",
         costs=["rate"],
-        edits=[{STEEPEST: text} for text in ("H.max()", "np.trace(H)", "np.linalg.norm(H)")],
+        edits=[replace(STEEPEST, text) for text in ("H.max()", "np.trace(H)", "np.linalg.norm(H)")],
     ),
 ]

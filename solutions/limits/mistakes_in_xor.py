@@ -1,10 +1,11 @@
 """Mistakes in the three XOR exercises."""
 
-from autograder.suite import Mistake
+from autograder.suite import Mistake, replace
 
-NO_BIAS = {"[-1.5, -0.5, 0.5, 1.5]": "[0]"}
-FINER = {"[-1, 0, 1]": "[-2, -1, 0, 1, 2]"}
-PRODUCT = "x1 * x2"
+NO_BIAS = replace("[-1.5, -0.5, 0.5, 1.5]", "[0]")
+FINER = replace("[-1, 0, 1]", "[-2, -1, 0, 1, 2]")
+SHARES, COUNTS = "(labels == y).mean(axis=1)", "(labels == y).sum(axis=1)"
+FEATURES = "[x1, x2, x1 * x2]"
 OUTPUT = "[1, -1, -1]"
 
 MISTAKES = [
@@ -14,7 +15,7 @@ MISTAKES = [
         hint="Such a line always gives (0, 0) the same label. Vary the bias too.",
         fatal="The search misses lines that separate the rows.",
         costs=["best_line"],
-        edits=[NO_BIAS, NO_BIAS | FINER, NO_BIAS | FINER | {"z >= 0": "z > 0"}],
+        edits=[NO_BIAS, NO_BIAS | FINER, NO_BIAS | FINER | replace("z >= 0", "z > 0")],
     ),
     Mistake(
         id="no-negative-weights",
@@ -22,7 +23,7 @@ MISTAKES = [
         hint="Which line gives +1 to (0, 0) alone?",
         fatal="The search misses lines that separate the rows.",
         costs=["best_line"],
-        edits=[{"[-1, 0, 1]": "[0, 1]"}],
+        edits=[replace("[-1, 0, 1]", "[0, 1]")],
     ),
     Mistake(
         id="not-a-line",
@@ -31,10 +32,10 @@ MISTAKES = [
         fatal="It claims that a line separates XOR.",
         costs=["xor_accuracy"],
         edits=[
-            {
-                "np.where(z >= 0, 1, -1)": "np.array([np.where(m >> (X @ [2, 1]).astype(int) & 1,"
-                " 1, -1) for m in range(16)])"
-            }
+            replace(
+                "np.where(z >= 0, 1, -1)",
+                "np.array([np.where(m >> (X @ [2, 1]).astype(int) & 1, 1, -1) for m in range(16)])",
+            )
         ],
     ),
     Mistake(
@@ -43,14 +44,14 @@ MISTAKES = [
         hint="The labels here are -1 and +1.",
         fatal="No row labelled -1 ever counts as right.",
         costs=["best_line"],
-        edits=[{"0, 1, -1)": "0, 1, 0)"}],
+        edits=[replace("np.where(..., 1, -1)", "np.where(..., 1, 0)")],
     ),
     Mistake(
         id="accuracy-not-a-share",
         says="You return a count or a percentage, not a share.",
         hint="Three rows out of four is 0.75.",
         costs=["share"],
-        edits=[{".mean(axis=1)": ".sum(axis=1)"}, {"return accuracies": "return 100 * accuracies"}],
+        edits=[replace(SHARES, COUNTS), replace("accuracies.max()", "100 * accuracies.max()")],
     ),
     Mistake(
         id="accuracy-over-four",
@@ -58,7 +59,7 @@ MISTAKES = [
         hint="A corner can be missing, or occur many times.",
         fatal="The result is no accuracy unless there are four rows.",
         costs=["share"],
-        edits=[{".mean(axis=1)": ".sum(axis=1) / 4"}],
+        edits=[replace(SHARES, f"{COUNTS} / 4")],
     ),
     Mistake(
         id="linear-features",
@@ -69,7 +70,7 @@ MISTAKES = [
         fatal="No boundary separates XOR in such features.",
         costs=["separable"],
         named_by_test=True,
-        edits=[{PRODUCT: "x1 + x2"}, {PRODUCT: "x1**2, x2**2"}],
+        edits=[replace("x1 * x2", "x1 + x2"), replace(FEATURES, "[x1, x2, x1**2, x2**2]")],
     ),
     Mistake(
         id="features-transposed",
@@ -77,7 +78,7 @@ MISTAKES = [
         hint="`np.array([a, b])` makes rows of a and b. `np.column_stack` makes columns.",
         costs=["row_by_row"],
         named_by_test=True,
-        edits=[{"np.column_stack([x1,": "np.array([x1,"}],
+        edits=[replace(f"np.column_stack({FEATURES})", f"np.array({FEATURES})")],
     ),
     Mistake(
         id="network-inverted",
@@ -86,7 +87,7 @@ MISTAKES = [
         fatal="The network gets every corner wrong.",
         costs=["network"],
         named_by_test=True,
-        edits=[{OUTPUT: "[-1, 1, 1]"}],
+        edits=[replace(OUTPUT, "[-1, 1, 1]")],
     ),
     Mistake(
         id="hidden-zero-one",
@@ -94,7 +95,7 @@ MISTAKES = [
         hint="They give -1 and +1. Work out the output unit's z again with those.",
         costs=["network"],
         named_by_test=True,
-        edits=[{OUTPUT: "[1, -2, -0.5]"}],
+        edits=[replace(OUTPUT, "[1, -2, -0.5]")],
     ),
     Mistake(
         id="tie-negative",
@@ -102,7 +103,7 @@ MISTAKES = [
         hint="It gives +1. Move the bias so that no corner lies on a unit's boundary.",
         costs=["network"],
         named_by_test=True,
-        edits=[{"[1, 1, -0.5]": "[1, 1, 0]", "[1, 1, -1.5]": "[1, 1, -1]"}],
+        edits=[replace("[1, 1, -0.5]", "[1, 1, 0]") | replace("[1, 1, -1.5]", "[1, 1, -1]")],
     ),
     Mistake(
         id="threshold-for-bias",
@@ -110,6 +111,6 @@ MISTAKES = [
         hint="It is a bias, and is added. A unit that fires from a threshold t up has b = -t.",
         costs=["network"],
         named_by_test=True,
-        edits=[{"-0.5]": "0.5]", "-1.5]": "1.5]", OUTPUT: "[1, -1, 1]"}],
+        edits=[replace("-0.5", "0.5") | replace("-1.5", "1.5") | replace(OUTPUT, "[1, -1, 1]")],
     ),
 ]

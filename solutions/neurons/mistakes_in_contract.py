@@ -1,11 +1,11 @@
 """Mistakes in what `fit` promises, whatever it learns. The tests name most of these themselves."""
 
-from autograder.suite import Mistake, after, before
+from autograder.suite import Mistake, insert_after, insert_before, replace
 
 ALL_OF_FIT = ["update", "epochs", "iris_and_xor", "shapes", "history", "shuffle", "partial_fit"]
 ALL_OF_FIT += ["returns_self", "starts_afresh", "keeps_inputs"]
-EACH_EPOCH = "for _ in range(self.n_epochs)"
-SET_START = "self.b_, self.w_ = start"
+EACH_EPOCH = "for _ in ...:"
+SET_START = "self.b_, self.w_ = ..."
 
 MISTAKES = [
     Mistake(
@@ -14,7 +14,7 @@ MISTAKES = [
         hint="`Model().fit(X, y).predict(X)` has to work. Look at how the method ends.",
         costs=["returns_self"],
         named_by_test=True,
-        edits=[{"return self": "return None"}],
+        edits=[replace("return self", "return None")],
     ),
     Mistake(
         id="state-carried-over",
@@ -23,9 +23,9 @@ MISTAKES = [
         costs=["starts_afresh"],
         named_by_test=True,
         edits=[
-            before(SET_START, "if hasattr(self, 'w_'): start = np.append(self.b_, self.w_)"),
-            {"self.errors_ = []": "self.errors_ = getattr(self, 'errors_', [])"},
-            {"self.losses_ = []": "type(self).losses_ = getattr(self, 'losses_', [])"},
+            insert_before(SET_START, "if hasattr(self, 'w_'): start = np.append(self.b_, self.w_)"),
+            replace("self.errors_ = []", "self.errors_ = getattr(self, 'errors_', [])"),
+            replace("self.losses_ = []", "type(self).losses_ = getattr(self, 'losses_', [])"),
         ],
     ),
     Mistake(
@@ -36,8 +36,8 @@ MISTAKES = [
         costs=["starts_afresh"],
         named_by_test=True,
         edits=[
-            {"default_rng(self.seed)": "default_rng()"},
-            after("rng = self._start_afresh(X)", "rng = np.random.default_rng(1)"),
+            replace("np.random.default_rng(self.seed)", "np.random.default_rng()"),
+            insert_after("rng = self._start_afresh(X)", "rng = np.random.default_rng(1)"),
         ],
     ),
     Mistake(
@@ -48,9 +48,9 @@ MISTAKES = [
         costs=["keeps_inputs"],
         shows_in=["training"],
         edits=[
-            after("self.b_ += bias_step", "x *= step") | {"in zip(X, y": "in zip(X[:], y"},
-            after("self.b_ += bias_step", "x *= self.eta") | {"in zip(X, y": "in zip(X[:], y"},
-            before("self.losses_ = []", "X, mine = X.copy(), X\nmine *= 2"),
+            insert_after("self.b_ += bias_step", "x *= step").only("perceptron", "sgd"),
+            insert_after("self.b_ += bias_step", "x *= self.eta").only("perceptron", "sgd"),
+            insert_before("self.losses_ = []", "X, mine = X.copy(), X\nmine *= 2"),
         ],
     ),
     Mistake(
@@ -61,7 +61,7 @@ MISTAKES = [
         fatal="Training never returns.",
         costs=[],
         on_timeout=True,
-        edits=[{EACH_EPOCH: "for _ in iter(int, 1)"}],
+        edits=[replace("range(self.n_epochs)", "iter(int, 1)")],
     ),
     Mistake(
         id="library-model",
@@ -70,7 +70,7 @@ MISTAKES = [
         costs=ALL_OF_FIT,
         named_by_test=True,
         edits=[
-            before(
+            insert_before(
                 EACH_EPOCH,
                 "from sklearn.linear_model import SGDRegressor\nSGDRegressor(max_iter=1).fit(X, y)",
             )
@@ -84,6 +84,6 @@ MISTAKES = [
         costs=["shapes"],
         shows_in=["net_input", "predict", "training", "partial_fit"],
         spoils=lambda case=None, **_: case is None or len(case["X"][0]) != 2,
-        edits=[before(SET_START, "start = np.resize(start, 3)")],
+        edits=[insert_before(SET_START, "start = np.resize(start, 3)")],
     ),
 ]

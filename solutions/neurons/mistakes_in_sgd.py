@@ -1,6 +1,6 @@
 """Mistakes in shuffling and in `partial_fit`. The tests name these from the order that they see."""
 
-from autograder.suite import Mistake
+from autograder.suite import Mistake, replace
 
 ORDER = "rng.permutation(len(X))"
 
@@ -12,7 +12,10 @@ MISTAKES = [
         fatal="The model learns from labels that belong to other rows.",
         costs=["shuffle"],
         named_by_test=True,
-        edits=[{"y[order]": "y"}, {"y[order]": f"y[{ORDER} if self.shuffle else order]"}],
+        edits=[
+            replace("y[order]", "y"),
+            replace("y[order]", f"y[{ORDER} if self.shuffle else order]"),
+        ],
     ),
     Mistake(
         id="same-order-every-epoch",
@@ -20,7 +23,7 @@ MISTAKES = [
         hint="Is the order drawn before the loop, or the generator made again inside it?",
         costs=["shuffle"],
         named_by_test=True,
-        edits=[{ORDER: "np.random.default_rng(self.seed).permutation(len(X))"}],
+        edits=[replace(ORDER, "np.random.default_rng(self.seed).permutation(len(X))")],
     ),
     Mistake(
         id="shuffle-ignored",
@@ -28,7 +31,7 @@ MISTAKES = [
         hint="Compare two fits that differ only in `shuffle`. If you draw an order, is it used?",
         costs=["shuffle"],
         named_by_test=True,
-        edits=[{"if self.shuffle": "if True"}, {"if self.shuffle": "if False"}],
+        edits=[replace("self.shuffle", "True"), replace("self.shuffle", "False")],
     ),
     Mistake(
         id="shuffle-inverted",
@@ -36,7 +39,7 @@ MISTAKES = [
         hint="Read your condition aloud.",
         costs=["shuffle"],
         named_by_test=True,
-        edits=[{"if self.shuffle": "if not self.shuffle"}],
+        edits=[replace("self.shuffle", "not self.shuffle")],
     ),
     Mistake(
         id="rows-repeated",
@@ -44,7 +47,7 @@ MISTAKES = [
         hint="Drawing rows at random is not shuffling them. An epoch uses each row exactly once.",
         costs=["shuffle"],
         named_by_test=True,
-        edits=[{ORDER: "rng.integers(len(X), size=len(X))"}],
+        edits=[replace(ORDER, "rng.integers(len(X), size=len(X))")],
     ),
     Mistake(
         id="partial-fit-resets",
@@ -53,6 +56,6 @@ MISTAKES = [
         fatal="A model cannot learn from a stream if it forgets each earlier batch.",
         costs=["partial_fit"],
         named_by_test=True,
-        edits=[{'if not hasattr(self, "w_")': "if True"}],
+        edits=[replace('not hasattr(self, "w_")', "True")],
     ),
 ]

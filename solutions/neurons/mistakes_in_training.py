@@ -1,30 +1,36 @@
 """Mistakes in the weight updates. Where two fit a submission equally, the earlier one is named."""
 
-from autograder.suite import Mistake, after, before
+from autograder.suite import Mistake, insert_after, insert_before, replace
+
+LABELS = (-1, 1)  # The setting `labels` replaces this line: see labels.toml.
+# A row's label as -1 or +1, the other label, and y − ŷ if the row is wrong.
+SIGN, OTHER, FULL_ERROR = (
+    ("label", "-label", "2 * label")
+    if LABELS == (-1, 1)
+    else ("(2 * label - 1)", "1 - label", "2 * label - 1")
+)
 
 MOVE_WEIGHTS, MOVE_BIAS = "self.w_ += weight_step", "self.b_ += bias_step"
 STEPS = "weight_step, bias_step = "
 EPOCHS = "range(self.n_epochs)"
-IF_WRONG, GUESS = "if error != 0", "self.predict(x)"
+IF_WRONG, GUESS = "if error != 0:", "self.predict(x)"
 ROW_ERROR = "error = label - self.net_input(x)"
-ZERO_START = before("self.b_, self.w_ = start", "start = 0 * start")
-STRICT_MARGIN = {GUESS: "(-label if label * self.net_input(x) < 0 else label)"}
+ZERO_START = insert_before("self.b_, self.w_ = ...", "start = 0 * start")
+STRICT_MARGIN = replace(GUESS, f"({OTHER} if {SIGN} * self.net_input(x) < 0 else label)")
 STUCK = "error *= self.net_input(x) != 0"  # Also under `margin-test`, which steps at z = 0.
-COUNT_AS_BEFORE = {"updates += 1": "updates += int(wrong)"}
-# Edits that change nothing, but fit only one solution.
-PERCEPTRON_ONLY, SGD_ONLY = {IF_WRONG: IF_WRONG}, {"seen = []": "seen = []"}
+COUNT_AS_BEFORE = replace("updates += 1", "updates += int(wrong)")
 
 UPDATE = ["update"]
 ANY_PASS = ["training", "partial_fit"]
 
 
 def scale_steps(factor):
-    return before(MOVE_WEIGHTS, f"{STEPS}weight_step * {factor}, bias_step * {factor}")
+    return insert_before(MOVE_WEIGHTS, f"{STEPS}weight_step * {factor}, bias_step * {factor}")
 
 
 def frozen(guess):
     snapshot = "old = type(self)()\nold.w_, old.b_ = self.w_.copy(), self.b_"
-    return after("updates = 0", snapshot) | {GUESS: guess}
+    return insert_after("updates = 0", snapshot) | replace(GUESS, guess)
 
 
 def by_coordinate(step, bias):
@@ -34,17 +40,19 @@ def by_coordinate(step, bias):
         lines.insert(0, "self.b_, bias_step = self.b_ + bias_step, 0")
     elif bias != "before":
         lines.append(f"bias_step = {step if bias == 'last' else 'fresh'}")
-    return {MOVE_WEIGHTS: "\n".join(lines)}
+    return replace(MOVE_WEIGHTS, "\n".join(lines))
 
 
 def row_by_row(rate):
     loop = f"errors[i] = y[i] - self.net_input(X[i])\n    self.w_ += {rate} * errors[i] * X[i]"
     code = f"for i in range(len(X)):\n    {loop}\n    self.b_ += {rate} * errors[i]\nrate = 0"
-    return before(STEPS + "rate", code)
+    return insert_after("rate = ...", code)
 
 
 def at_epoch_end(error):
-    return after("seen = []", "at_start = y - self.net_input(X)") | {ROW_ERROR: f"error = {error}"}
+    return insert_after("seen = []", "at_start = y - self.net_input(X)") | replace(
+        ROW_ERROR, f"error = {error}"
+    )
 
 
 MISTAKES = [
@@ -54,7 +62,7 @@ MISTAKES = [
         hint="With zero weights, z is 0 for every row. Does your test count any of them as wrong?",
         fatal="The perceptron learns nothing.",
         costs=UPDATE,
-        edits=[ZERO_START | STRICT_MARGIN | before(IF_WRONG, STUCK)],
+        edits=[ZERO_START | STRICT_MARGIN | insert_before(IF_WRONG, STUCK)],
     ),
     Mistake(
         id="one-sided",
@@ -62,7 +70,7 @@ MISTAKES = [
         hint="Zero weights predict +1 everywhere. Trace a row labelled -1 through your test.",
         fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
         costs=UPDATE,
-        edits=[ZERO_START | before(IF_WRONG, f"error = max(error, 0)\n{STUCK}")],
+        edits=[ZERO_START | insert_before(IF_WRONG, f"error = max(error, 0)\n{STUCK}")],
     ),
     Mistake(
         id="tie-skipped",
@@ -79,7 +87,7 @@ MISTAKES = [
         "subtraction in the error, and the sign of the step.",
         fatal="Each step makes the model worse.",
         costs=UPDATE,
-        edits=[scale_steps(-1), before(MOVE_WEIGHTS, "weight_step = -weight_step")],
+        edits=[scale_steps(-1), insert_before(MOVE_WEIGHTS, "weight_step = -weight_step")],
     ),
     Mistake(
         id="no-bias",
@@ -88,7 +96,7 @@ MISTAKES = [
         fatal="The boundary cannot leave the origin, so separable data stays unseparated.",
         costs=UPDATE,
         shows_in=ANY_PASS,
-        edits=[before(MOVE_BIAS, "bias_step = 0")],
+        edits=[insert_before(MOVE_BIAS, "bias_step = 0")],
     ),
     Mistake(
         id="bias-sign-flipped",
@@ -97,7 +105,7 @@ MISTAKES = [
         fatal="Each step makes the bias worse.",
         costs=UPDATE,
         shows_in=ANY_PASS,
-        edits=[before(MOVE_BIAS, "bias_step = -bias_step")],
+        edits=[insert_before(MOVE_BIAS, "bias_step = -bias_step")],
     ),
     Mistake(
         id="bias-overwritten",
@@ -107,8 +115,9 @@ MISTAKES = [
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
-            before(MOVE_BIAS, "self.b_ = 0.0"),
-            before(IF_WRONG, "self.b_ *= error != 0") | before(MOVE_WEIGHTS, "self.b_ = 0.0"),
+            insert_before(MOVE_BIAS, "self.b_ = 0.0"),
+            insert_before(IF_WRONG, "self.b_ *= error != 0")
+            | insert_before(MOVE_WEIGHTS, "self.b_ = 0.0"),
         ],
     ),
     Mistake(
@@ -119,7 +128,8 @@ MISTAKES = [
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
-            before(MOVE_BIAS, f"bias_step = bias_step / self.eta * {factor}") for factor in (1, 0.5)
+            insert_before(MOVE_BIAS, f"bias_step = bias_step / self.eta * {factor}")
+            for factor in (1, 0.5)
         ],
     ),
     Mistake(
@@ -130,8 +140,8 @@ MISTAKES = [
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
-            *({"= self.eta": f"= {rate}"} for rate in (1, 0.1, 0.01, 0.05, 0.001, 0.5, 0.0001)),
-            before(MOVE_WEIGHTS, "weight_step = weight_step / self.eta"),
+            *(replace("self.eta", str(rate)) for rate in (1, 0.1, 0.01, 0.05, 0.001, 0.5, 0.0001)),
+            insert_before(MOVE_WEIGHTS, "weight_step = weight_step / self.eta"),
         ],
     ),
     Mistake(
@@ -141,21 +151,24 @@ MISTAKES = [
         "Does it go over a `zip` that the first epoch has used up?",
         fatal="Training stops before the model has converged, whatever `n_epochs` says.",
         costs=["epochs"],
-        edits=[{EPOCHS: "range(1)"}],
+        edits=[replace(EPOCHS, "range(1)")],
     ),
     Mistake(
         id="epoch-count",
         says="`fit` runs one epoch too few or too many.",
         hint="Count the turns of your loop for `n_epochs=1`.",
         costs=["epochs"],
-        edits=[{EPOCHS: "range(self.n_epochs - 1)"}, {EPOCHS: "range(self.n_epochs + 1)"}],
+        edits=[
+            replace(EPOCHS, "range(self.n_epochs - 1)"),
+            replace(EPOCHS, "range(self.n_epochs + 1)"),
+        ],
     ),
     Mistake(
         id="epochs-hard-coded",
         says="`fit` always runs the same number of epochs.",
         hint="Use the number that the constructor stored.",
         costs=["epochs"],
-        edits=[{EPOCHS: f"range({count})"} for count in (10, 15, 30)],
+        edits=[replace(EPOCHS, f"range({count})") for count in (10, 15, 30)],
     ),
     Mistake(
         id="stops-at-small-loss",
@@ -164,7 +177,7 @@ MISTAKES = [
         costs=["epochs"],
         named_by_test=True,
         edits=[
-            after("self.losses_.append(loss)", f"if {settled}: break")
+            insert_after("self.losses_.append(loss)", f"if {settled}: break")
             for settled in ("loss < 0.1", "_ and abs(self.losses_[-2] - loss) < 1e-6")
         ],
     ),
@@ -174,7 +187,10 @@ MISTAKES = [
         hint="Count the turns of your loop over the rows, for a table of one row.",
         costs=UPDATE,
         only=["perceptron"],
-        edits=[{"zip(X, y,": f"zip(X[{rows}], y[{rows}],"} for rows in ("1:", ":-1")],
+        edits=[
+            replace("zip(X, y, strict=True)", f"zip(X[{rows}], y[{rows}], strict=True)")
+            for rows in ("1:", ":-1")
+        ],
     ),
     Mistake(
         id="updates-when-right",
@@ -183,11 +199,11 @@ MISTAKES = [
         fatal="The weights never settle, even on data that they separate.",
         costs=UPDATE,
         edits=[
-            before(IF_WRONG, "wrong, error = error != 0, 2 * label") | COUNT_AS_BEFORE,
-            before(IF_WRONG, "error = 2 * label"),
-            before(IF_WRONG, "wrong, error = label * self.net_input(x) <= 0, 2 * label")
+            insert_before(IF_WRONG, f"wrong, error = error != 0, {FULL_ERROR}") | COUNT_AS_BEFORE,
+            insert_before(IF_WRONG, f"error = {FULL_ERROR}"),
+            insert_before(IF_WRONG, f"wrong, error = {SIGN} * self.net_input(x) <= 0, {FULL_ERROR}")
             | COUNT_AS_BEFORE
-            | after("self.errors_.append(updates)", "if not updates: break"),
+            | insert_after("self.errors_.append(updates)", "if not updates: break"),
         ],
     ),
     Mistake(
@@ -196,7 +212,7 @@ MISTAKES = [
         hint="A row can be wrong in two ways. Trace one of each through your test.",
         fatal="Mistakes on one class are never corrected, so the perceptron does not converge.",
         costs=UPDATE,
-        edits=[before(IF_WRONG, f"error = {keep}(error, 0)") for keep in ("max", "min")],
+        edits=[insert_before(IF_WRONG, f"error = {keep}(error, 0)") for keep in ("max", "min")],
     ),
     Mistake(
         id="frozen-predictions",
@@ -205,7 +221,7 @@ MISTAKES = [
         costs=UPDATE,
         edits=[
             frozen("old.predict(x)"),
-            frozen("(label if label * old.net_input(x) > 0 else -label)"),
+            frozen(f"(label if {SIGN} * old.net_input(x) > 0 else {OTHER})"),
         ],
     ),
     Mistake(
@@ -214,10 +230,11 @@ MISTAKES = [
         hint="That is Adaline's rule. The perceptron compares labels, so its error is -2, 0 or 2.",
         fatal="Every row counts as a mistake, so the perceptron never converges.",
         costs=UPDATE,
+        only=["perceptron"],
         edits=[
-            {GUESS: "self.net_input(x)"},
-            before(STEPS, "step = self.eta * (label - self.net_input(x))") | PERCEPTRON_ONLY,
-            {GUESS: "self.net_input(x)"} | scale_steps(0.5),
+            replace(GUESS, "self.net_input(x)"),
+            insert_before(STEPS + "...", "step = self.eta * (label - self.net_input(x))"),
+            replace(GUESS, "self.net_input(x)") | scale_steps(0.5),
         ],
     ),
     Mistake(
@@ -227,7 +244,7 @@ MISTAKES = [
         costs=UPDATE,
         only=["perceptron", "sgd"],
         shows_in=ANY_PASS,
-        edits=[before(MOVE_BIAS, "bias_step = bias_step * len(x)")],
+        edits=[insert_before(MOVE_BIAS, "bias_step = bias_step * len(x)")],
     ),
     Mistake(
         id="thresholded-error",
@@ -236,8 +253,8 @@ MISTAKES = [
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
-            {"errors = y - self.net_input(X)": "errors = y - 1.0 * self.predict(X)"},
-            {ROW_ERROR: "error = label - 1.0 * self.predict(x)"},
+            replace("errors = y - self.net_input(X)", "errors = y - 1.0 * self.predict(X)"),
+            replace(ROW_ERROR, "error = label - 1.0 * self.predict(x)"),
         ],
     ),
     Mistake(
@@ -246,7 +263,10 @@ MISTAKES = [
         hint="The loss is a mean. Listing every row twice should not change what is learnt.",
         costs=UPDATE,
         only=["adaline"],
-        edits=[scale_steps("len(X)"), before(MOVE_WEIGHTS, "weight_step = weight_step * len(X)")],
+        edits=[
+            scale_steps("len(X)"),
+            insert_before(MOVE_WEIGHTS, "weight_step = weight_step * len(X)"),
+        ],
     ),
     Mistake(
         id="bias-summed",
@@ -254,7 +274,7 @@ MISTAKES = [
         hint="Both steps come from the same mean loss.",
         costs=UPDATE,
         only=["adaline"],
-        edits=[before(MOVE_BIAS, "bias_step = bias_step * len(X)")],
+        edits=[insert_before(MOVE_BIAS, "bias_step = bias_step * len(X)")],
     ),
     Mistake(
         id="wrong-divisor",
@@ -265,7 +285,7 @@ MISTAKES = [
         edits=[
             scale_steps("(1 / len(X))"),
             scale_steps("(len(X) / X.shape[1])"),
-            before(MOVE_WEIGHTS, "weight_step = weight_step * len(X) / X.shape[1]"),
+            insert_before(MOVE_WEIGHTS, "weight_step = weight_step * len(X) / X.shape[1]"),
         ],
     ),
     Mistake(
@@ -275,7 +295,11 @@ MISTAKES = [
         fatal="The weights never settle.",
         costs=UPDATE,
         only=["adaline"],
-        edits=[before("rate = self.eta", "errors = first = first if _ else errors")],
+        edits=[
+            insert_before(
+                "rate = ...", "errors = errors_at_first = errors_at_first if _ else errors"
+            )
+        ],
     ),
     Mistake(
         id="weights-step-doubled",
@@ -283,7 +307,7 @@ MISTAKES = [
         hint="A factor of 2 is fine in both steps or in neither.",
         costs=UPDATE,
         shows_in=ANY_PASS,
-        edits=[before(MOVE_WEIGHTS, "weight_step = weight_step * 2")],
+        edits=[insert_before(MOVE_WEIGHTS, "weight_step = weight_step * 2")],
     ),
     Mistake(
         id="per-sample-updates",
@@ -314,7 +338,7 @@ MISTAKES = [
         shows_in=ANY_PASS,
         edits=[
             scale_steps("(1 / len(X))"),
-            before(MOVE_WEIGHTS, "weight_step = weight_step / len(X)"),
+            insert_before(MOVE_WEIGHTS, "weight_step = weight_step / len(X)"),
         ],
     ),
     Mistake(
@@ -325,12 +349,12 @@ MISTAKES = [
         costs=UPDATE,
         shows_in=ANY_PASS,
         edits=[
-            by_coordinate(step, bias) | anchor
+            by_coordinate(step, bias).only(exercise)
             for bias in ("last", "before", "first", "with the last weight")
-            for step, anchor in [
-                ("step * (self.predict(x) != label)", PERCEPTRON_ONLY),
-                ("step * (label * self.net_input(x) <= 0)", PERCEPTRON_ONLY),
-                ("step * (label - self.net_input(x)) / (error or 1)", SGD_ONLY),
+            for step, exercise in [
+                ("step * (self.predict(x) != label)", "perceptron"),
+                (f"step * ({SIGN} * self.net_input(x) <= 0)", "perceptron"),
+                ("step * (label - self.net_input(x)) / (error or 1)", "sgd"),
             ]
         ],
     ),

@@ -1,9 +1,11 @@
 """Mistakes in `anomaly`, `cascade` and `integer`."""
 
-from autograder.suite import Mistake, before
+from autograder.suite import Mistake, insert_before, replace
 
 BALANCED = "(caught + 1 - false_alarms) / 2"
-LEARN = "self.model.partial_fit("
+SCALED = "self.scaler.transform(X)"
+LEARN = f"self.model.partial_fit({SCALED}, y, classes=[0, 1])"
+PREDICT = f"self.model.predict({SCALED})"
 LEAD = "scores[:, -1] - scores[:, -2]"
 SCALE = "127 / np.abs(weights).max()"
 
@@ -14,7 +16,7 @@ MISTAKES = [
         hint="A detector that never raises the alarm must score 0.5, however rare faults are. "
         "Score each class by itself, then average.",
         costs=["detection_score"],
-        edits=[{BALANCED: "np.mean(y_true == y_pred)"}],
+        edits=[replace(BALANCED, "np.mean(y_true == y_pred)")],
     ),
     Mistake(
         id="recall-only",
@@ -23,7 +25,7 @@ MISTAKES = [
         "other half of the score.",
         fatal="A detector that always raises the alarm gets a perfect score.",
         costs=["detection_score"],
-        edits=[{BALANCED: "caught"}],
+        edits=[replace(BALANCED, "caught")],
     ),
     Mistake(
         id="starts-afresh",
@@ -34,8 +36,8 @@ MISTAKES = [
         costs=["online"],
         named_by_test=True,
         edits=[
-            {LEARN: "self.model.fit(", ", classes=[0, 1]": ""},
-            before(LEARN, "self.model = Perceptron()"),
+            replace(LEARN, f"self.model.fit({SCALED}, y)"),
+            insert_before(LEARN, "self.model = Perceptron()"),
         ],
     ),
     Mistake(
@@ -45,7 +47,7 @@ MISTAKES = [
         fatal="The detector fails on an ordinary stream.",
         costs=["online"],
         named_by_test=True,
-        edits=[{"classes=[0, 1]": "classes=np.unique(y)"}],
+        edits=[replace("[0, 1]", "np.unique(y)")],
     ),
     Mistake(
         id="readings-not-scaled",
@@ -56,8 +58,8 @@ MISTAKES = [
         costs=["detects"],
         named_by_test=True,
         edits=[
-            {"self.scaler.transform(X)": "X"},
-            {"predict(self.scaler.transform(X))": "predict(X)"},
+            replace(SCALED, "X"),
+            replace(PREDICT, "self.model.predict(X)"),
         ],
     ),
     Mistake(
@@ -69,8 +71,10 @@ MISTAKES = [
         costs=["detects"],
         named_by_test=True,
         edits=[
-            {"transform(X), y": "fit_transform(X), y"},
-            {"predict(self.scaler.transform": "predict(StandardScaler().fit_transform"},
+            replace(
+                LEARN, "self.model.partial_fit(self.scaler.fit_transform(X), y, classes=[0, 1])"
+            ),
+            replace(PREDICT, "self.model.predict(StandardScaler().fit_transform(X))"),
         ],
     ),
     Mistake(
@@ -81,7 +85,7 @@ MISTAKES = [
         fatal="The most influential sensor can come last.",
         costs=["ranking"],
         named_by_test=True,
-        edits=[{"np.abs(self.model.coef_[0])": "self.model.coef_[0]"}],
+        edits=[replace("np.abs(self.model.coef_[0])", "self.model.coef_[0]")],
     ),
     Mistake(
         id="ranking-reversed",
@@ -90,14 +94,18 @@ MISTAKES = [
         fatal="The most influential sensor comes last.",
         costs=["ranking"],
         named_by_test=True,
-        edits=[{"(-influence)": "(influence)"}],
+        edits=[replace("-influence", "influence")],
     ),
     Mistake(
         id="top-score-as-lead",
         says="You judge certainty by the highest score alone.",
         hint="Two digits can both score high. What counts is the lead over the runner-up.",
         costs=["passing"],
-        edits=[{LEAD: "scores[:, -1]"}, {LEAD: "abs(scores[:, -1])"}, {LEAD: "abs(scores).max(1)"}],
+        edits=[
+            replace(LEAD, "scores[:, -1]"),
+            replace(LEAD, "abs(scores[:, -1])"),
+            replace(LEAD, "abs(scores).max(1)"),
+        ],
     ),
     Mistake(
         id="tie-for-first-ignored",
@@ -105,7 +113,7 @@ MISTAKES = [
         hint="The runner-up is then level with the winner, so the lead is 0. `np.unique` and `set` "
         "drop one of the two.",
         costs=["passing"],
-        edits=[{LEAD: "scores[:, -1] - [row[row < row[-1]].max() for row in scores]"}],
+        edits=[replace(LEAD, "scores[:, -1] - [row[row < row[-1]].max() for row in scores]")],
     ),
     Mistake(
         id="sure-images-passed",
@@ -113,14 +121,17 @@ MISTAKES = [
         hint="A large lead means sure. The strong model is for the others.",
         fatal="The strong model never sees the images that need it.",
         costs=["passing"],
-        edits=[{"lead < threshold": "lead >= threshold"}, {"lead < threshold": "lead > threshold"}],
+        edits=[
+            replace("lead < threshold", "lead >= threshold"),
+            replace("lead < threshold", "lead > threshold"),
+        ],
     ),
     Mistake(
         id="lead-at-threshold-passed",
         says="You also pass on an image whose lead equals the threshold.",
         hint="Only a lead below the threshold is unsure, so a threshold of 0 passes nothing on.",
         costs=["passing"],
-        edits=[{"lead < threshold": "lead <= threshold"}],
+        edits=[replace("lead < threshold", "lead <= threshold")],
     ),
     Mistake(
         id="column-as-label",
@@ -129,7 +140,7 @@ MISTAKES = [
         fatal="The results are not labels.",
         costs=["labels"],
         named_by_test=True,
-        edits=[{"first.predict(X)": "first.decision_function(X).argmax(axis=1)"}],
+        edits=[replace("first.predict(X)", "first.decision_function(X).argmax(axis=1)")],
     ),
     Mistake(
         id="strong-sees-everything",
@@ -137,7 +148,7 @@ MISTAKES = [
         hint="Then the first stage saves nothing. Select the unsure rows before you call it.",
         costs=["economy"],
         named_by_test=True,
-        edits=[{"strong.predict(X[passed])": "strong.predict(X)[passed]"}],
+        edits=[replace("strong.predict(X[passed])", "strong.predict(X)[passed]")],
     ),
     Mistake(
         id="strong-called-with-nothing",
@@ -146,7 +157,7 @@ MISTAKES = [
         fatal="The cascade fails whenever the first stage is sure of every image.",
         costs=["economy"],
         named_by_test=True,
-        edits=[{"if passed.any():": "if True:"}],
+        edits=[replace("passed.any()", "True")],
     ),
     Mistake(
         id="bias-not-scaled",
@@ -156,7 +167,7 @@ MISTAKES = [
         fatal="The chip gives other labels than the float model.",
         costs=["agreement"],
         named_by_test=True,
-        edits=[{"round(bias * scale)": "round(bias)"}],
+        edits=[replace("round(bias * scale)", "round(bias)")],
     ),
     Mistake(
         id="bias-dropped",
@@ -165,7 +176,7 @@ MISTAKES = [
         fatal="The chip gives other labels than the float model.",
         costs=["agreement"],
         named_by_test=True,
-        edits=[{"round(bias * scale)": "0"}],
+        edits=[replace("round(bias * scale)", "0")],
     ),
     Mistake(
         id="weights-too-coarse",
@@ -176,8 +187,8 @@ MISTAKES = [
         costs=["agreement"],
         named_by_test=True,
         edits=[
-            {SCALE: "127 / np.abs([*weights, bias]).max()"},
-            {SCALE: "3 / np.abs(weights).max()"},
+            replace(SCALE, "127 / np.abs([*weights, bias]).max()"),
+            replace(SCALE, "3 / np.abs(weights).max()"),
         ],
     ),
     Mistake(
@@ -188,13 +199,13 @@ MISTAKES = [
         costs=["agreement"],
         named_by_test=True,
         edits=[
-            {SCALE: "127 / abs(weights.max())"},
-            {"127 / np": "128 / np"},
-            {SCALE: "1000"},
-            {
-                "127 / np": "128 / np",
-                "round(weight * scale)": "np.rint(weight * scale).astype(int).astype(np.int8)",
-            },
+            replace(SCALE, "127 / abs(weights.max())"),
+            replace("127", "128"),
+            replace(SCALE, "1000"),
+            replace("127", "128")
+            | replace(
+                "round(weight * scale)", "np.rint(weight * scale).astype(int).astype(np.int8)"
+            ),
         ],
     ),
     Mistake(
@@ -203,21 +214,21 @@ MISTAKES = [
         hint="What is z for a row of zeros?",
         fatal="The chip gives other labels than the float model.",
         costs=["predict_integer"],
-        edits=[{"total = bias": "total = 0"}],
+        edits=[replace("total = bias", "total = 0")],
     ),
     Mistake(
         id="zero-counts-as-1",
         says="`predict_integer` gives 1 where z is exactly 0.",
         hint="scikit-learn gives 0 there, and with integers it really happens.",
         costs=["predict_integer"],
-        edits=[{"total > 0": "total >= 0"}],
+        edits=[replace("total > 0", "total >= 0")],
     ),
     Mistake(
         id="minus-one-label",
         says="`predict_integer` gives the labels -1 and +1.",
         hint="The labels here are 0 and 1.",
         costs=["predict_integer"],
-        edits=[{"else 0": "else -1"}],
+        edits=[replace("1 if ... else 0", "1 if ... else -1")],
     ),
     Mistake(
         id="float-arithmetic",
@@ -226,6 +237,9 @@ MISTAKES = [
         "floats.",
         costs=["integers_only"],
         named_by_test=True,
-        edits=[{"total = bias": "total = 0.0 + bias"}, {"weight * value": "weight * float(value)"}],
+        edits=[
+            replace("total = bias", "total = 0.0 + bias"),
+            replace("weight * value", "weight * float(value)"),
+        ],
     ),
 ]

@@ -1,11 +1,20 @@
 """Mistakes of method, which the four exercises with training and test rows share."""
 
-from autograder.suite import Mistake, after
+from autograder.suite import Mistake, insert_after, replace
 
 FIT = "model.fit(X_train, y_train)"
 FIT_TEXTS = "model.fit(texts_train, y_train)"
 ALL_ROWS = "[*X_train, *X_test]"
 ALL_LABELS = "[*y_train, *y_test]"
+
+
+def without_scaler(model):
+    return replace(f"make_pipeline(StandardScaler(), {model})", f"make_pipeline({model})")
+
+
+def on_training_rows(model):
+    return replace(f"{model}.score(X_test, y_test)", f"{model}.score(X_train, y_train)")
+
 
 MISTAKES = [
     Mistake(
@@ -17,7 +26,11 @@ MISTAKES = [
         costs=["learns"],
         named_by_test=True,
         only=["holdout", "compare", "tuning"],
-        edits=[{"make_pipeline(StandardScaler(), ": "make_pipeline("}],
+        edits=[
+            without_scaler("perceptron"),
+            without_scaler("Perceptron()") | without_scaler("LogisticRegression()"),
+            without_scaler('Perceptron(penalty="l2")'),
+        ],
     ),
     Mistake(
         id="not-repeatable",
@@ -29,8 +42,11 @@ MISTAKES = [
         named_by_test=True,
         only=["holdout", "compare", "tuning", "spam"],
         edits=[
-            {"Perceptron()": "Perceptron(random_state=None)"},
-            {"Perceptron(penalty": "Perceptron(random_state=None, penalty"},
+            replace("Perceptron()", "Perceptron(random_state=None)"),
+            *(
+                replace(f"Perceptron({settings})", f"Perceptron(random_state=None, {settings})")
+                for settings in ('penalty="l2"', 'penalty="l2", alpha=alpha, early_stopping=True')
+            ),
         ],
     ),
     Mistake(
@@ -42,8 +58,8 @@ MISTAKES = [
         named_by_test=True,
         only=["holdout", "compare"],
         edits=[
-            {FIT: f"model[-1].fit(model[0].fit({ALL_ROWS}).transform(X_train), y_train)"},
-            after(FIT, "model[0].fit(X_test)"),
+            replace(FIT, f"model[-1].fit(model[0].fit({ALL_ROWS}).transform(X_train), y_train)"),
+            insert_after(FIT, "model[0].fit(X_test)"),
         ],
     ),
     Mistake(
@@ -54,10 +70,11 @@ MISTAKES = [
         costs=["no_leak"],
         named_by_test=True,
         edits=[
-            {
-                FIT_TEXTS: "model[0].fit(texts_train + texts_test)\n"
-                "model[-1].fit(model[0].transform(texts_train), y_train)"
-            }
+            replace(
+                FIT_TEXTS,
+                "model[0].fit(texts_train + texts_test)\n"
+                "model[-1].fit(model[0].transform(texts_train), y_train)",
+            )
         ],
     ),
     Mistake(
@@ -70,8 +87,8 @@ MISTAKES = [
         named_by_test=True,
         only=["holdout", "compare", "spam"],
         edits=[
-            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"},
-            {FIT_TEXTS: f"model.fit(texts_train + texts_test, {ALL_LABELS})"},
+            replace(FIT, f"model.fit({ALL_ROWS}, {ALL_LABELS})"),
+            replace(FIT_TEXTS, f"model.fit(texts_train + texts_test, {ALL_LABELS})"),
         ],
     ),
     Mistake(
@@ -83,8 +100,10 @@ MISTAKES = [
         named_by_test=True,
         only=["tuning"],
         edits=[
-            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS})"},
-            {FIT: f"model.fit({ALL_ROWS}, {ALL_LABELS}).best_estimator_.fit(X_train, y_train)"},
+            replace(FIT, f"model.fit({ALL_ROWS}, {ALL_LABELS})"),
+            replace(
+                FIT, f"model.fit({ALL_ROWS}, {ALL_LABELS}).best_estimator_.fit(X_train, y_train)"
+            ),
         ],
     ),
     Mistake(
@@ -95,9 +114,16 @@ MISTAKES = [
         costs=["report", "accuracies", "test_accuracy", "f1"],
         named_by_test=True,
         edits=[
-            {"(y_test, model.predict(X_test)": "(y_train, model.predict(X_train)"},
-            {".score(X_test, y_test)": ".score(X_train, y_train)"},
-            {"(y_test, model.predict(texts_test)": "(y_train, model.predict(texts_train)"},
+            replace(
+                "classification_report(y_test, model.predict(X_test), output_dict=True)",
+                "classification_report(y_train, model.predict(X_train), output_dict=True)",
+            ),
+            on_training_rows("perceptron") | on_training_rows("logistic"),
+            on_training_rows("model"),
+            replace(
+                "f1_score(y_test, model.predict(texts_test))",
+                "f1_score(y_train, model.predict(texts_train))",
+            ),
         ],
     ),
 ]

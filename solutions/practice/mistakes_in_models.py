@@ -1,9 +1,16 @@
 """Mistakes that are particular to `holdout`, `compare`, `tuning` or `spam`."""
 
-from autograder.suite import Mistake
+from autograder.suite import Mistake, insert_after, replace
 
 PROBABILITY = "logistic.predict_proba(X_test)[:, 1]"
 CHEAPER = "probability * miss_cost > (1 - probability) * alarm_cost"
+F1 = "f1_score(y_test, model.predict(texts_test))"
+
+
+def split_with(settings):
+    split = "train_test_split(X, y, test_size=test_size, {})"
+    return replace(split.format("stratify=y, random_state=seed"), split.format(settings))
+
 
 MISTAKES = [
     Mistake(
@@ -13,7 +20,7 @@ MISTAKES = [
         "share of each class.",
         costs=["split"],
         named_by_test=True,
-        edits=[{" stratify=y,": ""}],
+        edits=[split_with("random_state=seed")],
     ),
     Mistake(
         id="split-ignores-seed",
@@ -21,7 +28,7 @@ MISTAKES = [
         hint="The same seed must give the same split, and another seed another.",
         costs=["split"],
         named_by_test=True,
-        edits=[{", random_state=seed": ""}, {"random_state=seed": "random_state=42"}],
+        edits=[split_with("stratify=y"), split_with("stratify=y, random_state=42")],
     ),
     Mistake(
         id="alpha-without-penalty",
@@ -29,7 +36,7 @@ MISTAKES = [
         hint="`alpha` is only the strength of the penalty, and by default `penalty` is None.",
         costs=["settings", "search"],
         named_by_test=True,
-        edits=[{'penalty="l2"': "penalty=None"}],
+        edits=[replace('"l2"', "None")],
     ),
     Mistake(
         id="no-early-stopping",
@@ -37,7 +44,12 @@ MISTAKES = [
         hint="It is off by default. `tol` alone watches the training loss, not a validation score.",
         costs=["settings"],
         named_by_test=True,
-        edits=[{", early_stopping=True": ""}],
+        edits=[
+            replace(
+                'Perceptron(penalty="l2", alpha=alpha, early_stopping=True)',
+                'Perceptron(penalty="l2", alpha=alpha)',
+            )
+        ],
     ),
     Mistake(
         id="truth-and-prediction-swapped",
@@ -45,7 +57,12 @@ MISTAKES = [
         hint="That exchanges precision and recall. scikit-learn's metrics take the truth first.",
         costs=["report"],
         named_by_test=True,
-        edits=[{"y_test, model.predict(X_test)": "model.predict(X_test), y_test"}],
+        edits=[
+            replace(
+                "classification_report(y_test, model.predict(X_test), output_dict=True)",
+                "classification_report(model.predict(X_test), y_test, output_dict=True)",
+            )
+        ],
     ),
     Mistake(
         id="probability-of-class-0",
@@ -54,7 +71,7 @@ MISTAKES = [
         fatal="Every decision that uses it is reversed.",
         costs=["probability"],
         named_by_test=True,
-        edits=[{"(X_test)[:, 1]": "(X_test)[:, 0]"}],
+        edits=[replace(PROBABILITY, "logistic.predict_proba(X_test)[:, 0]")],
     ),
     Mistake(
         id="not-a-probability",
@@ -64,8 +81,8 @@ MISTAKES = [
         costs=["probability"],
         named_by_test=True,
         edits=[
-            {PROBABILITY: "logistic.predict(X_test)"},
-            {PROBABILITY: "logistic.decision_function(X_test)"},
+            replace(PROBABILITY, "logistic.predict(X_test)"),
+            replace(PROBABILITY, "logistic.decision_function(X_test)"),
         ],
     ),
     Mistake(
@@ -74,7 +91,7 @@ MISTAKES = [
         hint="That is right only if both errors cost the same. Compare the two expected costs.",
         fatal="`decide` does not pick the cheaper answer.",
         costs=["decide"],
-        edits=[{CHEAPER: "probability > 0.5"}, {CHEAPER: "probability >= 0.5"}],
+        edits=[replace(CHEAPER, "probability > 0.5"), replace(CHEAPER, "probability >= 0.5")],
     ),
     Mistake(
         id="costs-swapped",
@@ -82,7 +99,7 @@ MISTAKES = [
         hint="The dearer a miss is, the sooner you should answer 1.",
         fatal="`decide` does not pick the cheaper answer.",
         costs=["decide"],
-        edits=[{CHEAPER: "probability * alarm_cost > (1 - probability) * miss_cost"}],
+        edits=[replace(CHEAPER, "probability * alarm_cost > (1 - probability) * miss_cost")],
     ),
     Mistake(
         id="dearer-answer",
@@ -90,7 +107,7 @@ MISTAKES = [
         hint="Answering 0 risks a miss, and answering 1 risks a false alarm.",
         fatal="`decide` does not pick the cheaper answer.",
         costs=["decide"],
-        edits=[{"miss_cost > (": "miss_cost < ("}],
+        edits=[replace(CHEAPER, "probability * miss_cost < (1 - probability) * alarm_cost")],
     ),
     Mistake(
         id="setting-not-tuned",
@@ -98,7 +115,10 @@ MISTAKES = [
         hint="Give each at least two. A value that `Perceptron` rejects does not count.",
         costs=["search"],
         named_by_test=True,
-        edits=[{"[0.1, 1.0]": "[1.0]"}, {'"perceptron__max_iter": [30, 300],': ""}],
+        edits=[
+            replace("[0.1, 1.0]", "[1.0]"),
+            insert_after("grid = ...", 'del grid["perceptron__max_iter"]'),
+        ],
     ),
     Mistake(
         id="scaler-outside-search",
@@ -107,10 +127,10 @@ MISTAKES = [
         costs=["search"],
         named_by_test=True,
         edits=[
-            {
-                "GridSearchCV(pipeline, grid, cv=3)": "make_pipeline(pipeline[0], "
-                "GridSearchCV(pipeline[1:], grid, cv=3))"
-            }
+            replace(
+                "GridSearchCV(pipeline, grid, cv=3)",
+                "make_pipeline(pipeline[0], GridSearchCV(pipeline[1:], grid, cv=3))",
+            )
         ],
     ),
     Mistake(
@@ -119,7 +139,7 @@ MISTAKES = [
         hint="The winner was picked for that score, so it flatters. Score it on the test rows.",
         costs=["test_accuracy"],
         named_by_test=True,
-        edits=[{"model.score(X_test, y_test)": "model.best_score_"}],
+        edits=[replace("model.score(X_test, y_test)", "model.best_score_")],
     ),
     Mistake(
         id="no-idf",
@@ -127,7 +147,7 @@ MISTAKES = [
         hint="With plain counts, a word that is in every message weighs as much as a telling one.",
         costs=["pipeline"],
         named_by_test=True,
-        edits=[{"TfidfVectorizer()": "TfidfVectorizer(use_idf=False)"}],
+        edits=[replace("TfidfVectorizer()", "TfidfVectorizer(use_idf=False)")],
     ),
     Mistake(
         id="accuracy-for-f1",
@@ -135,7 +155,7 @@ MISTAKES = [
         hint="A filter that lets all spam through has a high accuracy. Its F1 score is 0.",
         costs=["f1"],
         named_by_test=True,
-        edits=[{"f1_score(y_test, model.predict(texts_test))": "model.score(texts_test, y_test)"}],
+        edits=[replace(F1, "model.score(texts_test, y_test)")],
     ),
     Mistake(
         id="f1-not-of-spam",
@@ -144,7 +164,7 @@ MISTAKES = [
         costs=["f1"],
         named_by_test=True,
         edits=[
-            {"(texts_test))": f"(texts_test), {option})"}
+            replace(F1, f"f1_score(y_test, model.predict(texts_test), {option})")
             for option in ("pos_label=0", "average='macro'", "average='weighted'")
         ],
     ),

@@ -5,7 +5,7 @@ import numpy as np
 from autograder.suite import Plot, Series, Table, close, show, show_apart
 
 from .learner import DEFAULTS
-from .strategies import case_of, iris
+from .strategies import LABELS, case_of, iris
 
 HEADER = ["", "b", "w"]
 SHOWN_EPOCHS = 6
@@ -109,12 +109,14 @@ def _on_iris(learner, part):
 
 def boundaries(learner):
     X, y = iris(1, True)
+    names = ("-1", "+1") if LABELS == (-1, 1) else LABELS
     species = [
         Series(name, *X[y == label].T.tolist(), "points")
-        for name, label in (("versicolor (-1)", -1), ("virginica (+1)", 1))
+        for name, label in ((f"versicolor ({names[0]})", -1), (f"virginica ({names[1]})", 1))
     ]
     lines = []
-    for who, (b, *w) in _on_iris(learner, "weights").items():
+    for who, (bias, *w) in _on_iris(learner, "weights").items():
+        b = bias - learner.threshold
         if size := np.hypot(*w):
             nearest, along = -b * np.array(w) / size**2, np.array([-w[1], w[0]]) / size
             ends = np.array([nearest - 10 * along, nearest + 10 * along])

@@ -7,12 +7,14 @@ from autograder.suite import Mismatch, StudentError, close
 import neurons_order
 import neurons_probes as probes
 
+from .strategies import LABELS, labelled
+
 CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
 NUDGE, SINGLE_NUDGE = 1e-9, 1e-6
 SINGLE_OVERFLOWS = 1e36
 """Sums of such numbers may be too large for float32."""
 THREE_ROWS = {"X": [[2.0, -1.0], [-2.0, 1.0], [1.0, 3.0]], "eta": 0.0625, "n_epochs": 3, "seed": 42}
-OPPOSITES = [THREE_ROWS | {"y": y} for y in ([1, -1, 1], [-1, 1, -1])]
+OPPOSITES = [THREE_ROWS | {"y": labelled(y)} for y in ([1, -1, 1], [-1, 1, -1])]
 SLOW_DESCENT = {"X": [[1.0, 0.0], [-1.0, 0.0], [1.0, 0.0]], "y": [1, -1, -1], "eta": 0.0078125}
 """Adaline's loss stays large here, and goes on falling."""
 DEFAULTS = {"perceptron": (0.1, 10), "adaline": (0.05, 30), "sgd": (0.01, 15)}
@@ -36,6 +38,7 @@ class Learner:
     def __init__(self, work):
         self.work, self.name = work, CLASSES[work.exercise]
         self.history = "errors_" if work.exercise == "perceptron" else "losses_"
+        self.threshold = 0 if work.exercise == "perceptron" else sum(LABELS) / 2
 
     def run(self, probe, *arguments, **keywords):
         return self.work.run(probe, getattr(self.work, self.name), *arguments, **keywords)

@@ -7,16 +7,22 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
+LABELS = (-1, 1)  # The setting `labels` replaces this line: see solutions/neurons/labels.toml.
 SEEDS = st.sampled_from([42, 0])
-LABELS = st.sampled_from([1, -1])
+SIGNS = st.sampled_from([1, -1])
 WHOLE = st.sampled_from([1, 2, -1, -2, 3, 0, -3])
 WIDTHS = st.sampled_from([1, 2, 3, 2, 3])
 RATES = st.sampled_from([0.25, 0.125, 0.03125])
 
 
+def labelled(signs):
+    """The classes are written as -1 and +1 here, whatever the course calls them."""
+    return [LABELS[int(sign > 0)] for sign in signs]
+
+
 def case_of(X, y, eta, n_epochs, seed=42):
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=int)
-    return {"X": X.tolist(), "y": y.tolist(), "eta": eta, "n_epochs": n_epochs, "seed": seed}
+    X = np.asarray(X, dtype=float)
+    return {"X": X.tolist(), "y": labelled(y), "eta": eta, "n_epochs": n_epochs, "seed": seed}
 
 
 def stable(X, eta):
@@ -38,7 +44,7 @@ def small_cases(draw, epochs):
     n, d = draw(st.integers(2, 6)), draw(WIDTHS)
     n += n == d
     X = [row if any(row) else [1] * d for row in draw(tables(n, d))]
-    y = draw(st.lists(LABELS, min_size=n, max_size=n))
+    y = draw(st.lists(SIGNS, min_size=n, max_size=n))
     y[-1] = y[-1] if len(set(y)) == 2 else -y[-1]
     return case_of(X, y, stable(X, draw(RATES)), draw(epochs), draw(SEEDS))
 
@@ -152,11 +158,13 @@ def shuffled_data(draw, n, d):
 
 @st.composite
 def weights_and_rows(draw, ties):
-    """Weights and rows. Either no z is 0, or the first row's is."""
+    """Weights and rows. Either no z lies on a threshold, or some row's does for every class."""
     n, d = draw(st.integers(2, 5)), draw(WIDTHS)
     X = np.array(draw(tables(n, d)), dtype=float)
     w = np.array(draw(st.lists(WHOLE.filter(bool), min_size=d, max_size=d)), dtype=float)
-    b = -X[0] @ w if ties else draw(WHOLE) + 0.5
+    b = -X[0] @ w if ties else draw(WHOLE) + (0.5 if LABELS == (-1, 1) else 0.25)
+    if ties and LABELS == (0, 1):  # The first row again, with a feature that makes its z 0.5.
+        X, w = np.block([[X, np.zeros((n, 1))], [X[0], 1]]), np.append(w, 0.5)
     return {"w_": w.tolist(), "b_": float(b), "X": X.tolist()}
 
 
@@ -170,6 +178,8 @@ def _rare_rows():
         ([0.0, 1.0, 1.0], [[2.0**-40, 0], [-(2.0**-40), 0], [2.0**40, 0], [0, -(2.0**40)]])
     )
     cases.append(([0.0, 1.0, 1.0], [[2.0**-40, 0], [0, -(2.0**-40)], [2.0**-41, 0]]))
+    if LABELS == (0, 1):
+        cases.append(([0.5, 1.0, 1.0], [[2.0**-20, 0], [0, -(2.0**-20)], [-0.25, 0], [0, 0.25]]))
     return [
         {"w_": np.array(w[1:]).tolist(), "b_": float(w[0]), "X": np.array(X, float).tolist()}
         for w, X in cases

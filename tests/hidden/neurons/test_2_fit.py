@@ -9,7 +9,15 @@ import neurons_probes as probes
 
 from . import evidence
 from .learner import OPPOSITES, THREE_ROWS, Learner
-from .strategies import EVERY_ONE, classics, one_epoch, random_data, rare_shapes, several_epochs
+from .strategies import (
+    EVERY_ONE,
+    classics,
+    labelled,
+    one_epoch,
+    random_data,
+    rare_shapes,
+    several_epochs,
+)
 
 
 def blame_early_stop(learner, case):
@@ -82,7 +90,9 @@ def test_shapes(work, case):
 
 
 @part_of(test_shapes)
-@pytest.mark.parametrize("case", [THREE_ROWS | {"y": y} for y in ([1, -1, 1], [1] * 3, [-1] * 3)])
+@pytest.mark.parametrize(
+    "case", [THREE_ROWS | {"y": labelled(y)} for y in ([1, -1, 1], [1] * 3, [-1] * 3)]
+)
 def test_a_fitted_model_predicts_from_its_weights(work, case):
     learner, X = Learner(work), [[90.5, 7.25], [-90.5, -7.25], [3.25, -80.5], [-3.25, 80.5]]
     try:

@@ -11,17 +11,17 @@ import neurons_probes as probes
 
 from .evidence import cells_apart
 from .learner import Learner, same
-from .strategies import EVERY_ONE, rare_shapes
+from .strategies import EVERY_ONE, labelled, rare_shapes
 
 TWO_BY_FIVE = {
     "X": [[1.0, 2.0], [-2.0, 1.0], [3.0, -1.0], [0.0, -2.0], [-1.0, -1.0]],
-    "y": [1, -1, -1, 1, -1],
+    "y": labelled([1, -1, -1, 1, -1]),
     "eta": 0.0625,
     "n_epochs": 3,
     "seed": 42,
 }
 ORDINARY = pytest.mark.parametrize(
-    "case", [TWO_BY_FIVE, TWO_BY_FIVE | {"seed": 0, "y": [1, 1, 1, -1, -1]}]
+    "case", [TWO_BY_FIVE, TWO_BY_FIVE | {"seed": 0, "y": labelled([1, 1, 1, -1, -1])}]
 )
 OTHER = {"X": [[-3.0, 1.0], [2.0, 2.0], [1.0, -2.0]], "y": [1, -1, 1]}
 

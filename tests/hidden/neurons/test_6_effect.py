@@ -8,7 +8,7 @@ import neurons_probes as probes
 
 from .evidence import mixed_iris
 from .learner import CLASSES, DEFAULTS, Learner
-from .strategies import case_of, iris
+from .strategies import case_of, iris, labelled
 
 ORDINARY_ROWS = 40
 ORDER_MATTERS = 0.2
@@ -32,13 +32,13 @@ def test_default_fit(work):
 
 def accuracy(learner, X, y, seed):
     """That of the weights or of `predict`, whichever is better: each has lines of its own."""
-    seen = learner.run(probes.default_fit, X.tolist(), y.tolist(), seed)
-    labels = [seen["labels"]] if "labels" in seen else []
+    seen = learner.run(probes.default_fit, X.tolist(), labelled(y), seed)
+    hits = [np.equal(seen["labels"], labelled(y))] if "labels" in seen else []
     if "weights" in seen:
         b, *w = seen["weights"]
         assert np.all(np.abs([b, *w]) < DIVERGED), "The weights grow without limit."
-        labels.append(np.sign(X @ w + b))
-    return max((np.mean(each == y) for each in labels), default=0)
+        hits.append(np.sign(X @ w + b - learner.threshold) == y)
+    return max(map(np.mean, hits), default=0)
 
 
 @essential(*CLASSES)

@@ -1,0 +1,65 @@
+"""The instructor's notebook as the settings have it, and the record of that in the handout."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from autograder.adaptation.labels import Wording
+from autograder.adaptation.skipping import without
+from autograder.errors import CourseError
+from autograder.settings import FILE_NAME, AssignmentSettings
+
+_KEY = "autograder_adapted"
+
+
+class Adapted(msgspec.Struct, omit_defaults=True):
+    """What a handout was built with. It is kept in the notebook's metadata, unless it is empty."""
+
+    skip: list[str] = []
+    labels: tuple[int, int] | None = None
+    dropped: list[str] = []
+    """The exercises and questions that are gone: those in `skip`, and the questions about them."""
+
+    @classmethod
+    def of(cls, notebook: Any) -> Adapted:
+        return msgspec.convert(notebook["metadata"].get(_KEY, {}), cls)
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{name} is left out too, because it is about what you skip. Add it to `skip` to agree."
+            for name in self.dropped
+            if name not in self.skip
+        ]
+
+    def require_current(self, name: str, settings: AssignmentSettings) -> None:
+        if (self.skip, self.labels) != (sorted(set(settings.skip or ())), settings.labels or None):
+            raise CourseError(
+                f"`skip` or `labels` in {FILE_NAME} has changed since the handout of {name} was "
+                f"built. Run `autograder build {name}`."
+            )
+
+
+def adapt_notebook(
+    name: str, content: bytes, settings: AssignmentSettings, wording: Wording
+) -> bytes:
+    notebook = json.loads(content)
+    every, found = notebook["cells"], set[tuple[str, str]]()
+    for cell in every if wording.replacements else ():
+        marks = cell["metadata"].get("nbgrader", {})
+        is_exercise = marks.get("solution") and not marks.get("grade")
+        path = f"{marks['grade_id']}.py" if is_exercise else name
+        text = wording.text(path, "".join(cell["source"]), found=found)
+        cell["source"] = text.splitlines(keepends=True)
+    wording.require_all(found, ".ipynb")
+    skip = sorted(set(settings.skip or ()))
+    notebook["cells"] = without(every, skip)
+    dropped = [key for key in _answers(every) if key not in _answers(notebook["cells"])]
+    if record := msgspec.to_builtins(Adapted(skip, settings.labels or None, dropped)):
+        notebook["metadata"][_KEY] = record
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False).encode() + b"\n"
+
+
+def _answers(cells: list[dict[str, Any]]) -> list[str]:
+    marks = (cell["metadata"].get("nbgrader", {}) for cell in cells)
+    return [each["grade_id"] for each in marks if each.get("solution")]

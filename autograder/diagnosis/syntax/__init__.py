@@ -1,0 +1,1 @@
+"""Edits that are matched on the syntax tree of a reference solution."""

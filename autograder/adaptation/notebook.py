@@ -19,7 +19,7 @@ class Adapted(msgspec.Struct, omit_defaults=True):
     skip: list[str] = []
     labels: tuple[int, int] | None = None
     dropped: list[str] = []
-    """The exercises and questions that are gone: those in `skip`, and the questions about them."""
+    """The exercises and questions that are gone: those in `skip`, and those that need them."""
 
     @classmethod
     def of(cls, notebook: Any) -> Adapted:
@@ -27,7 +27,7 @@ class Adapted(msgspec.Struct, omit_defaults=True):
 
     def warnings(self) -> list[str]:
         return [
-            f"{name} is left out too, because it is about what you skip. Add it to `skip` to agree."
+            f"{name} is left out too, as it needs what you skip. Add it to `skip` to end this note."
             for name in self.dropped
             if name not in self.skip
         ]

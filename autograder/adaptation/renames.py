@@ -81,9 +81,10 @@ def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]
     for child in ast.iter_child_nodes(node):
         if isinstance(child, Function):
             yield prefix + child.name, child
+        elif isinstance(child, ast.ClassDef):
+            yield from functions(child, f"{prefix}{child.name}.")
         elif not isinstance(child, ast.expr):
-            is_class = isinstance(child, ast.ClassDef)
-            yield from functions(child, f"{prefix}{child.name}." if is_class else prefix)  # type: ignore[attr-defined]
+            yield from functions(child, prefix)
 
 
 def _origins(old: ast.Module, new: ast.Module) -> dict[_Variable, _Variable]:

@@ -2,19 +2,20 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
 from typing import Any
 
-from autograder.cells import RUBRIC_ID, SETUP_ID, check_id
+from autograder.cells import RUBRIC_ID, SETUP_ID, answer_id, is_check
 from autograder.errors import CourseError
 
 ANY_QUESTION = "written"
 _HEADING = re.compile(r"\s*(#{1,6}) ")
 _PASSAGE = re.compile(r"<!--\s*needs:?\s+(\S+?)\s*-->(.*?)<!--\s*end\s*-->", re.S)
 _NUMBERED = (re.compile(r"^(## )\d+(?=\. )", re.M), re.compile(r"^(#+ Exercise )\d+\b", re.M))
+_BINDERS = (ast.Name, ast.alias, ast.FunctionDef, ast.ClassDef)
 _MAGIC = re.compile(r"^(\s*)(?:%+time(?:it)? +|[%!].*)", re.M)
 
 
@@ -45,22 +46,23 @@ class _Cell:
         return {name for statement in self._statements for name in _bound(statement)}
 
     @cached_property
+    def imports(self) -> set[str]:
+        imports = (s for s in self._statements if isinstance(s, ast.Import | ast.ImportFrom))
+        return {name for statement in imports for name in _bound(statement)}
+
+    @cached_property
     def uses(self) -> set[str]:
-        """The names that it takes from earlier cells. An answer cell has to stand alone."""
-        used: set[str] = set()
-        own: set[str] = set()
-        for statement in () if self.is_exercise else self._statements:
-            if not isinstance(statement, ast.Assign | ast.AugAssign):
-                own.update(_bound(statement))
-            for node in ast.walk(statement):
-                own.update([node.arg] if isinstance(node, ast.arg) else [])
-            used |= {n.id for n in ast.walk(statement) if _reads(n)} - own  # type: ignore[attr-defined]
+        """The names that it takes from earlier cells."""
+        used, own = set[str](), set[str]()
+        for statement in self._statements:
+            # An assignment reads before it sets. Any other statement is taken to set first.
+            read = statement.value if isinstance(statement, ast.Assign) else statement
+            nodes = list(ast.walk(read))
+            inner = {node.arg for node in nodes if isinstance(node, ast.arg)}
+            inner |= {name for node in nodes if isinstance(node, _BINDERS) for name in _bound(node)}
+            used |= {node.id for node in nodes if isinstance(node, ast.Name)} - inner - own
             own.update(_bound(statement))
         return used
-
-
-def _reads(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
 
 
 def _bound(node: ast.AST) -> Iterator[str]:
@@ -95,11 +97,12 @@ def without(cells: list[dict[str, Any]], skip: Collection[str]) -> list[dict[str
 
 
 def _gone(every: list[_Cell], skip: Collection[str]) -> set[_Cell]:
-    ids = {name for answer in skip for name in (answer, check_id(answer), f"{answer}-text")}
+    ids = {name for answer in skip for name in (answer, f"{answer}-text")}
     gone, needs = {cell for cell in every if cell.id in ids}, _needs(every)
     for cell in every:
-        if needs[cell] & gone:
+        if needs[cell] & gone or (is_check(cell.id) and answer_id(cell.id) in ids):
             gone.add(cell)
+            ids.add(cell.id)
     cannot_run = {cell for cell in gone if cell.is_code}
     for section in _sections(every):
         # A section is about its exercises or, if it has none, about its experiments or questions.
@@ -126,15 +129,9 @@ def _needs(every: list[_Cell]) -> dict[_Cell, set[_Cell]]:
     given: set[str] = set()
     for cell in every:
         needs[cell] = {origins[name] for name in cell.uses if name in origins}
-        imported = {
-            name
-            for statement in cell._statements
-            if isinstance(statement, ast.Import | ast.ImportFrom)
-            for name in _bound(statement)
-        }
         # Answer cells repeat the imports that came before them.
-        origins |= dict.fromkeys(cell.defines - (imported & given), cell)
-        given |= set() if cell.is_exercise else imported
+        origins |= dict.fromkeys(cell.defines - (cell.imports & given), cell)
+        given |= set() if cell.is_exercise else cell.imports
     return needs
 
 
@@ -144,6 +141,11 @@ def _sections(every: list[_Cell]) -> Iterator[list[_Cell]]:
         if first.level:
             ends = (n for n in range(start + 1, len(every)) if 0 < every[n].level <= first.level)
             yield every[start : next(ends, None)]
+
+
+def _renumbered(pattern: re.Pattern[str], texts: Iterable[str]) -> list[str]:
+    numbers = count(1)
+    return [pattern.sub(lambda found: f"{found[1]}{next(numbers)}", text) for text in texts]
 
 
 def _rewrite(every: list[_Cell], kept: list[_Cell]) -> None:
@@ -158,9 +160,7 @@ def _rewrite(every: list[_Cell], kept: list[_Cell]) -> None:
 
     texts = {cell: _PASSAGE.sub(passage, cell.text) for cell in kept if cell.is_text}
     for pattern in _NUMBERED if len(kept) < len(every) else ():
-        numbers = count(1)
-        for cell, text in texts.items():
-            texts[cell] = pattern.sub(lambda found, n=numbers: f"{found[1]}{next(n)}", text)  # type: ignore[misc]
+        texts = dict(zip(texts, _renumbered(pattern, texts.values()), strict=True))
     for cell, text in texts.items():
         if text != cell.text:
             cell.raw["source"] = text.splitlines(keepends=True)

@@ -2,14 +2,16 @@
 
 import ast
 import runpy
+from itertools import chain
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from autograder.adaptation.renames import follow
 from autograder.diagnosis.catalogue import Catalogue
 from autograder.diagnosis.edit_faults import edit_faults
-from autograder.diagnosis.edits import apply_edit
+from autograder.diagnosis.syntax.solutions import Solutions
 from autograder.layout import Course
 
 from support import ROOT
@@ -25,69 +27,60 @@ def bundled(name):
     return sources, every
 
 
-def renamed(source, function, old, new):
-    """The source with one function's variable renamed."""
-    nodes = [n for n in ast.walk(function) if old in (getattr(n, "id", 0), getattr(n, "arg", 0))]
-    places = [(n.lineno - 1, n.col_offset) for n in nodes if not isinstance(n, ast.keyword)]
-    lines = source.split("\n")
-    for row, column in sorted(places, reverse=True):
-        lines[row] = lines[row][:column] + new + lines[row][column + len(old) :]
-    return "\n".join(lines)
+def own_names(function):
+    stored = (n for n in ast.walk(function) if isinstance(getattr(n, "ctx", None), ast.Store))
+    names = [n.id for n in stored if isinstance(n, ast.Name)]
+    return list(dict.fromkeys([argument.arg for argument in function.args.args] + names))
 
 
-def variables(text):
-    """Each function with its arguments and local variables."""
-    for function in ast.walk(ast.parse(text)):
-        if isinstance(function, ast.FunctionDef):
-            names = [
-                getattr(node, "arg", None) or node.id
-                for node in ast.walk(function)
-                if isinstance(node, ast.arg) or type(getattr(node, "ctx", None)) is ast.Store
-                if isinstance(node, ast.arg | ast.Name)
-            ]
-            yield function, list(dict.fromkeys(names))
-
-
-def renames(source):
-    for function, names in variables(source):
-        for old in names:
-            for new in ("fresh_name", f"{old}_2", f"my_{old}"):
-                yield renamed(source, function, old, new)
+def reworded(source, new_names):
+    """With every function's variables renamed, another layout, and misleading comments."""
+    tree = ast.parse(source)
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+        names = dict(zip(own_names(function), new_names(own_names(function)), strict=False))
+        for node in ast.walk(function):
+            if field := {ast.Name: "id", ast.arg: "arg"}.get(type(node)):
+                setattr(node, field, names.get(getattr(node, field), getattr(node, field)))
+    text = ast.unparse(tree).replace("_one_pass", "_sweep").replace("self.scaler", "self.scaling")
+    return text.replace("):\n", "):  # return self, self.eta * errors**2\n")
 
 
 def program(text):
-    """What the text does, whatever its local variables are called."""
+    """What the text does, whatever its variables and attributes are called."""
+    tree, numbers = ast.parse(text), {}
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+        function.name, own = "", own_names(function)
+        for node in ast.walk(function):
+            field = {ast.Name: "id", ast.arg: "arg"}.get(type(node))
+            if field and getattr(node, field) in own:
+                setattr(node, field, f"v{own.index(getattr(node, field))}")
+            if isinstance(node, ast.Attribute):
+                node.attr = numbers.setdefault(node.attr, f"a{len(numbers)}")
+    return ast.unparse(tree)
 
-    def plain(code):
-        cells = code.co_cellvars + code.co_freevars
-        constants = [plain(c) if hasattr(c, "co_code") else c for c in code.co_consts]
-        # Python sorts a closure's variables by name, so there only the operations are compared.
-        return code.co_code[:: 2 if cells else 1], code.co_names, constants
 
-    try:
-        return text and plain(compile(text, "", "exec", optimize=2))
-    except SyntaxError:
-        return None
-
-
-def programs(source, variation):
-    edits = [*variation.edits, *filter(None, [getattr(variation, "follows", None)])]
-    return [program(apply_edit(source, edit)) for edit in edits]
+def programs(solutions, every):
+    return {
+        (exercise, choice): program(catalogue.text([choice]))
+        for exercise in solutions.texts
+        for catalogue in [Catalogue(solutions, exercise, every, {})]
+        for choice in (*catalogue.free_choices, *chain(*catalogue.examples.values()))
+    }
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", Course(ROOT).assignment_names())
-def test_every_rename_names_each_variation_that_it_changes(name):
+def test_every_variation_does_the_same_after_renaming_reformatting_and_commenting(name):
     sources, every = bundled(name)
-    harmful = 0
-    for exercise, source in sources.items():
-        meant = {v: programs(source, v) for v in every if exercise in (v.only or [exercise])}
-        for text in renames(source):
-            changed = [v for v in meant if programs(text, v) != meant[v]]
-            faults = "\n".join(edit_faults(changed, sources | {exercise: text}, {exercise: source}))
-            assert [v.id for v in changed if f"{v.id!r} in {exercise}.py" not in faults] == [], text
-            harmful += bool(changed)
-    assert harmful > 30
+    built = Solutions(sources)
+    meant = programs(built, every)
+    assert len(meant) > 50
+    taken_by_edits = ["wrong", "old", "j", "i", "fresh", "mine", "row", "m", "at_start"]
+    for new_names in (lambda names: names[1:] + names[:1], lambda _: taken_by_edits):
+        texts = {exercise: reworded(text, new_names) for exercise, text in sources.items()}
+        now = Solutions(texts, follow([], sources, texts))
+        assert programs(now, every) == meant
+        assert list(edit_faults(every, now, built)) == []
 
 
 @pytest.mark.parametrize("exercise", CLASSES)
@@ -107,7 +100,7 @@ def test_every_mistake_that_can_be_accepted_still_learns(exercise):
                 return True
         return False
 
-    catalogue = Catalogue(sources[exercise], exercise, every, {})
+    catalogue = Catalogue(Solutions(sources), exercise, every, {})
     harmless = [m for m in catalogue.mistakes if not m.fatal and m.id != "library-model"]
     assert len(harmless) > 5
     spellings = [s for mistake in harmless for s in catalogue.examples[mistake]]

@@ -146,6 +146,8 @@ def _parse(code: str) -> ast.Module:
 def _as_run(node: ast.AST) -> Iterator[ast.AST]:
     """The nodes in the order in which they are evaluated, as far as names go."""
     yield node
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        yield ast.Name(node.target.id, ast.Load())
     children = list(ast.iter_child_nodes(node))
     is_backwards = isinstance(node, ast.Assign) or hasattr(node, "generators")
     for child in reversed(children) if is_backwards else children:

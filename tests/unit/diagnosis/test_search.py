@@ -5,6 +5,7 @@ import pytest
 from autograder.diagnosis.catalogue import Catalogue
 from autograder.diagnosis.run_case import CaseRunner
 from autograder.diagnosis.search import diagnose
+from autograder.diagnosis.syntax.solutions import Solutions
 from autograder.harness.code_under_test import ReferenceCode
 from autograder.harness.decorators import RubricLine
 from autograder.harness.rubric import CaseRun, Rubric
@@ -57,7 +58,7 @@ def diagnosed(*edits, accept=None, most_mistakes=2, label_test=check_label):
     for ((old, new),) in (edit.items() for edit in edits):
         assert old in answer
         answer = answer.replace(old, new)
-    catalogue = Catalogue(SOLUTION, "tiny", VARIATIONS, accept or {})
+    catalogue = Catalogue(Solutions({"tiny": SOLUTION}), "tiny", VARIATIONS, accept or {})
     runner = CaseRunner("tiny", catalogue, ReferenceCode(answer))
     return diagnose(rubric, runner, most_mistakes).findings
 

@@ -7,6 +7,7 @@ import pytest
 from autograder.diagnosis.catalogue import Catalogue, load_catalogues
 from autograder.diagnosis.edit_faults import edit_faults
 from autograder.diagnosis.edits import before
+from autograder.diagnosis.syntax.solutions import Solutions
 from autograder.diagnosis.variations import Convention, Mistake
 from autograder.errors import CourseError
 from autograder.files import write_tree
@@ -33,16 +34,17 @@ def edit(course, file, old, new):
     ("file", "old", "new", "said"),
     [
         ("adaline.py", "append(loss)", "append(float(loss))", "'half-loss' in adaline.py no long"),
-        ("perceptron.py", "label", "target", "'half-step' in perceptron.py uses `label`"),
-        ("sgd.py", "errors", "residuals", "'loss-after' in sgd.py uses `errors`"),
-        ("sgd.py", "return rng", "return rng  # not return self", "comment or docstring"),
-        ("adaline.py", "and -1 elsewhere", "as (X) >= 0", "'tie-negative' .* docstring"),
         ("adaline.py", "self.seed = seed", "self.seed, self.e = seed, 0; e = self.eta", "2 time"),
-        ("conventions.py", "updates: break", "updates break", "'early-stop' .* not compile"),
-        ("conventions.py", "follows={ORDER", "follows={'gone'", "'any-order' .* `follows`"),
+        ("conventions.py", "if not updates: break", "await updates", "'early-stop' .* not compile"),
+        (
+            "conventions.py",
+            "follows=replace(ORDER",
+            "follows=replace('gone'",
+            "'any-order' .* `follows`",
+        ),
         ("conventions.py", "observed['orders']", "seen['orders']", "'any-order' .* uses `seen`"),
         ("mistakes_in_sgd.py", '"rows-repeated"', '"twice"', "'rows-repeated' .* blames it"),
-        ("mistakes_in_sgd.py", '"y[order]": "y"', '"gone": "y"', "fits no solution"),
+        ("mistakes_in_sgd.py", '"y[order]", "y"', '"gone", "y"', "fits no solution"),
         ("adaline.py", "return self\n", "return self)\n", "adaline.py does not compile"),
     ],
 )
@@ -53,20 +55,30 @@ def test_a_harmful_edit_is_named(course, tmp_path, file, old, new, said):
 
 
 def test_harmless_edits_and_mended_variations_pass(course, tmp_path):
-    edit(
-        course,
-        "sgd.py",
-        "        return rng",
-        "        # The orders come next.\n        return rng",
-    )
+    edit(course, "sgd.py", "return rng", "return rng  # not return self")
+    edit(course, "perceptron.py", "updates", "mistakes")
     edit(course, "adaline.py", "append(loss)", "append(float(loss))")
-    old = '{"self.losses_.append(loss": "self.losses_.append(loss / 2"}'
+    old = 'replace("self.losses_.append(loss)", "self.losses_.append(loss / 2)")'
     edit(course, "conventions.py", old, f'{old}, {{"float(loss)": "float(loss / 2)"}}')
-    edit(course, "mistakes_in_history.py", "self.losses_.append(loss", "self.losses_.append(")
-    edit(course, "mistakes_in_training.py", "append(loss)", "append(float(loss))")
-    edit(course, "sgd.py", "self.seed = seed", "self.seed = int(seed)")
-    catalogue = load_as_a_worker(course, tmp_path)["adaline"]
-    assert {"half-loss", "loss-summed"} <= {variation.id for variation in catalogue.examples}
+    edit(course, "mistakes_in_training.py", "append(loss)", "append(...)")
+    catalogues = load_as_a_worker(course, tmp_path)
+    assert {"half-loss", "loss-summed"} <= {each.id for each in catalogues["adaline"].examples}
+    assert "early-stop" in {each.id for each in catalogues["perceptron"].examples}
+
+
+@pytest.mark.parametrize(
+    ("now", "said"),
+    [
+        ("def f(y):\n    z = 1\n    return z\n", "uses `x`"),
+        ("def f(x):\n    z = 1\n    return z  # return z\n", "comment or docstring"),
+        ("def f(x):\n    z2 = z = 1\n    return z2\n", "within a longer name"),
+    ],
+)
+def test_a_text_edit_that_a_change_breaks_is_named(now, said):
+    built = Solutions({"a": "def f(x):\n    z = 1\n    return z\n"})
+    slip = Mistake(id="slip", says="", hint="", costs=[], edits=[before("return z", "z = x")])
+    (fault,) = edit_faults([slip], Solutions({"a": now}), built)
+    assert said in fault
 
 
 def test_only_drops_an_exercise_on_purpose():
@@ -74,19 +86,20 @@ def test_only_drops_an_exercise_on_purpose():
     now, fields = then | {"a": "def f(x):\n    return 1 + x\n"}, {"says": "", "costs": []}
     for only, count in (([], 1), (["b"], 0)):
         variation = Convention(id="two", only=only, edits=[{"x + 1": "x + 2"}], **fields)
-        assert len(list(edit_faults([variation], now, {"a": then["a"]}))) == count
+        assert len(list(edit_faults([variation], Solutions(now), Solutions(then)))) == count
 
 
 def test_an_edit_does_not_spread_to_another_exercise_unseen():
     then = {"a": "def f(x):\n    return x\n", "b": "def g(y):\n    return y\n"}
     slip = Mistake(id="zero", says="", hint="", costs=[], edits=[before("return y", "y = 0")])
-    (fault,) = edit_faults([slip], then | {"a": "def f(y):\n    return y\n"}, {"a": then["a"]})
+    now = then | {"a": "def f(y):\n    return y\n"}
+    (fault,) = edit_faults([slip], Solutions(now), Solutions(then))
     assert "'zero' in a.py fits now" in fault
 
 
 def test_a_test_can_blame_a_mistake_that_only_leaves_out():
     slip = Mistake(id="slip", says="", hint="", costs=[], only=["b"], edits=[{"1": "2"}])
-    assert Catalogue("x = 1", "a", [slip], {}).mistake("slip") is slip
+    assert Catalogue(Solutions({"a": "x = 1"}), "a", [slip], {}).mistake("slip") is slip
 
 
 def test_a_fatal_mistake_is_refused_with_the_reason(course, tmp_path):

@@ -5,5 +5,6 @@ EQUIVALENT = {
     r"-> self\.b_, self\.w_ = start\[ ?-?1\], start\[1:\]$": (
         "The bias starts from another of the seeded numbers, which `any-start` accepts."
     ),
+    r"-> step = self\.eta / error$": "With the labels 0 and 1, a wrong row's error is 1 or -1.",
     r"-> .*strict=False": "X and y always have the same length, so nothing changes.",
 }

@@ -7,9 +7,10 @@ import msgspec
 
 from autograder.adaptation.labels import Wording
 from autograder.adaptation.skipping import without
-from autograder.errors import CourseError
+from autograder.errors import CourseError, require_format
 from autograder.settings import FILE_NAME, AssignmentSettings
 
+FORMAT = 1
 _KEY = "autograder_adapted"
 
 
@@ -23,7 +24,9 @@ class Adapted(msgspec.Struct, omit_defaults=True):
 
     @classmethod
     def of(cls, notebook: Any) -> Adapted:
-        return msgspec.convert(notebook["metadata"].get(_KEY, {}), cls)
+        record = notebook.get("metadata", {}).get(_KEY, {})
+        require_format(record.get("format", FORMAT), FORMAT, "The handout")
+        return msgspec.convert(record, cls)
 
     def warnings(self) -> list[str]:
         return [
@@ -56,7 +59,7 @@ def adapt_notebook(
     notebook["cells"] = without(every, skip)
     dropped = [key for key in _answers(every) if key not in _answers(notebook["cells"])]
     if record := msgspec.to_builtins(Adapted(skip, settings.labels or None, dropped)):
-        notebook["metadata"][_KEY] = record
+        notebook["metadata"][_KEY] = record | {"format": FORMAT}
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False).encode() + b"\n"
 
 

@@ -1,6 +1,7 @@
 """The instructor's notebook as the settings have it, and the record of that in the handout."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ import msgspec
 from autograder.adaptation.labels import Wording
 from autograder.adaptation.skipping import without
 from autograder.errors import CourseError, require_format
+from autograder.files import digest
 from autograder.settings import FILE_NAME, AssignmentSettings
 
 FORMAT = 1
@@ -21,12 +23,18 @@ class Adapted(msgspec.Struct, omit_defaults=True):
     labels: tuple[int, int] | None = None
     dropped: list[str] = []
     """The exercises and questions that are gone: those in `skip`, and those that need them."""
+    traces: list[str] = []
+    """The ids of the text cells that are gone, and digests of the given cells that are."""
 
     @classmethod
     def of(cls, notebook: Any) -> Adapted:
         record = notebook.get("metadata", {}).get(_KEY, {})
         require_format(record.get("format", FORMAT), FORMAT, "The handout")
         return msgspec.convert(record, cls)
+
+    def has_dropped(self, ids: Iterable[str], source: str) -> bool:
+        """Of a cell in work that began before `skip` was set. Code goes only if it is as given."""
+        return bool(self.traces) and not {*ids, _trace(source)}.isdisjoint(self.traces)
 
     def warnings(self) -> list[str]:
         return [
@@ -58,9 +66,23 @@ def adapt_notebook(
     skip = sorted(set(settings.skip or ()))
     notebook["cells"] = without(every, skip)
     dropped = [key for key in _answers(every) if key not in _answers(notebook["cells"])]
-    if record := msgspec.to_builtins(Adapted(skip, settings.labels or None, dropped)):
+    gone = (cell for cell in every if cell not in notebook["cells"])
+    traces = sorted({trace for cell in gone for trace in _traces(cell) if trace})
+    if record := msgspec.to_builtins(Adapted(skip, settings.labels or None, dropped, traces)):
         notebook["metadata"][_KEY] = record | {"format": FORMAT}
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False).encode() + b"\n"
+
+
+def _traces(cell: dict[str, Any]) -> Iterator[str]:
+    marks = cell["metadata"].get("nbgrader", {})
+    if cell["cell_type"] == "markdown":
+        yield from (marks.get("grade_id", ""), cell.get("id", ""))
+    if not marks.get("solution"):
+        yield _trace("".join(cell["source"]))
+
+
+def _trace(source: str) -> str:
+    return digest("".join(source.split()))[:12]
 
 
 def _answers(cells: list[dict[str, Any]]) -> list[str]:

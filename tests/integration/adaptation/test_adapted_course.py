@@ -12,6 +12,9 @@ from autograder.errors import CourseError
 from autograder.gradebook.book import open_book
 from autograder.gradebook.marked_cells import add_comment
 from autograder.gradebook.register_cells import register
+from autograder.intake.choose_file import read_answers
+from autograder.intake.handout import Handout
+from autograder.intake.upload import Upload
 from autograder.layout import Course
 from autograder.marking.questions import read_questions
 from autograder.workers.start import Options, start_workers
@@ -64,6 +67,11 @@ def test_neurons_follows_skip_labels_and_renames_together(course):
     assert (right.score, right.max_score) == (20, 20)
     named = [exercise.mistakes for exercise in wrong.exercises.values()]
     assert named == [["one-sided"], ["threshold-zero"]]
+
+    earlier = notebooks.answered(written=None, **{"written-sgd": "A synthetic answer."})
+    upload = Upload({"neurons.ipynb": notebooks.as_bytes(earlier)})
+    answers = read_answers(upload, Handout(neurons))
+    assert (set(answers.written.values()), answers.passages, answers.notes) == ({""}, [], [])
 
     (neurons.release / "neurons.ipynb").write_bytes(notebooks.as_bytes(answered()))
     checked = Commands(neurons.release)("-q", program="pytest")

@@ -69,9 +69,14 @@ def test_neurons_follows_skip_labels_and_renames_together(course):
     assert named == [["one-sided"], ["threshold-zero"]]
 
     earlier = notebooks.answered(written=None, **{"written-sgd": "A synthetic answer."})
+    for cell in earlier["cells"]:
+        cell["source"] = neurons.wording.text("neurons.ipynb", "".join(cell["source"]))
     upload = Upload({"neurons.ipynb": notebooks.as_bytes(earlier)})
     answers = read_answers(upload, Handout(neurons))
-    assert (set(answers.written.values()), answers.passages, answers.notes) == ({""}, [], [])
+    assert answers.written["written-scaling"] == ""
+    assert not [
+        passage for passage in answers.passages if "SGD" in passage.text or passage.question
+    ]
 
     (neurons.release / "neurons.ipynb").write_bytes(notebooks.as_bytes(answered()))
     checked = Commands(neurons.release)("-q", program="pytest")

@@ -27,7 +27,8 @@ test: compiled
 test-slow: compiled
 	$(PYTEST) -m slow --no-loadscope-reorder
 
-test-all: test test-slow
+test-all: compiled
+	$(PYTEST) --no-loadscope-reorder
 
 # Each assignment has modules with the same names, so mypy takes them one at a time.
 lint: install

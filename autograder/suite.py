@@ -1,6 +1,7 @@
 """Everything that a hidden suite, or a solution's `variations.py`, imports from the kit."""
 
 from autograder.diagnosis.edits import after, before
+from autograder.diagnosis.syntax.tree_edits import insert_after, insert_before, replace
 from autograder.diagnosis.variations import Convention, Mistake
 from autograder.diagnosis.work import Work
 from autograder.harness.assertions import Mismatch, close, expect_close, show, show_apart
@@ -25,10 +26,13 @@ __all__ = [
     "essential",
     "expect_close",
     "figure_of",
+    "insert_after",
+    "insert_before",
     "ordinary_use",
     "part_of",
     "points",
     "public",
+    "replace",
     "show",
     "show_apart",
 ]

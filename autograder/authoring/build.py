@@ -14,6 +14,7 @@ from autograder.files import Files, digest, read_tree, write_atomically
 from autograder.generated import is_generated
 from autograder.gradebook.lock import course_lock
 from autograder.layout import CASES_FILE, RUNNER_FILES, Assignment, runner_files
+lazy from autograder.adaptation.notebook import Adapted
 lazy from autograder.authoring.build_ordinary import build_ordinary, reference_problems
 lazy from autograder.authoring.generate import generate
 lazy from autograder.authoring.source_notebook import (
@@ -69,12 +70,13 @@ def _build_with_suite(assignment: Assignment, last: LastBuild, check_only: bool)
     copies = (f"{source}/{file}" for file in RUNNER_FILES)  # Left by an older kit.
     surplus += [path for path in copies if path in present]
     surplus += [path for path in present if path not in made and is_generated(present[path])]
-    built = Built(stale + surplus, outline.new_cases.drawn_for if outline.new_cases else [])
+    handout = f"{release}/{assignment.notebook_name}"
+    drawn_for = outline.new_cases.drawn_for if outline.new_cases else []
+    built = Built(stale + surplus, drawn_for, Adapted.of(json.loads(made[handout])).warnings())
     if check_only:
         return built
     if present != _under(source, read_tree(assignment.source)):
         raise CourseError(f"A file in {source} was saved during the build. Build again.")
-    handout = f"{release}/{assignment.notebook_name}"
     if not (last.made(handout, made[handout]) and last.gradebook_is_intact):
         register(assignment, made[handout], outline.points)
     for path in (path for path in built.stale if path in released and last.was_changed(path)):
@@ -101,24 +103,31 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     source, old_release = assignment.support_files() | runner_files(), read_tree(assignment.release)
     with contextlib.ExitStack() as pools:
 
-        def start(release: Files) -> Pool:
+        def start(source: Files, release: Files) -> Pool:
             snapshot = Snapshot.of(assignment)
             snapshot.files |= _under(f"source/{name}", source) | _under(f"release/{name}", release)
             return pools.enter_context(Pool(snapshot, 1))
 
         # Most edits leave the release's code as it is, so the suite loads while nbgrader does.
-        pool = start(old_release) if notebook_name in old_release else None
+        pool = (
+            start(assignment.wording.files(source), old_release)
+            if notebook_name in old_release
+            else None
+        )
         notebook = read_source(assignment)
         problems = insert_solutions(notebook, assignment)
         source[notebook_name] = as_bytes(notebook)
-        first_source, release = dict(source), generate(assignment, source)[0]
+        first_source, adapted = dict(source), assignment.adapted(source)
+        release = generate(assignment, adapted)[0]
         if not pool or _graded_part(old_release) != _graded_part(release):
-            pool = start(release)
+            pool = start(adapted, release)
         try:
             outline = pool.outline
             rules: dict[str, object] = {"format": _RULES_FORMAT, "notebook": notebook_name}
             rules |= {"accepted": list(outline.accepted), "waived": {}}
-            rules["waived"], public = pool.verify(source[notebook_name], rules)
+            if dropped := Adapted.of(json.loads(adapted[notebook_name])).dropped:
+                rules["skip"] = dropped
+            rules["waived"], public = pool.verify(adapted[notebook_name], rules)
             insert_rubric(notebook, outline, assignment, old_release.get(notebook_name, b""))
         except Problems as error:
             raise Problems(name, problems + _as_known(error.problems, assignment)) from None
@@ -137,12 +146,12 @@ def _generate(assignment: Assignment) -> tuple[Files, Outline]:
     source |= public | {notebook_name: as_bytes(notebook)}
     source[_RULES_FILE] = json.dumps(rules, indent=2).encode() + b"\n"
     if source != first_source:
-        release = generate(assignment, source)[0]
+        release = generate(assignment, assignment.adapted(source))[0]
     shown = assignment.course.shown
     made = _under(
         shown(assignment.source), {f: data for f, data in source.items() if f not in RUNNER_FILES}
     )
-    made |= _under(shown(assignment.release), release)
+    made |= _under(shown(assignment.release), release) | assignment.renames_file()
     if outline.new_cases:
         made[f"tests/hidden/{name}/{CASES_FILE}"] = outline.new_cases.content
     return made, outline
@@ -155,10 +164,10 @@ def _as_known(problems: list[str], assignment: Assignment) -> list[str]:
 
 
 def _graded_part(release: Files) -> object:
-    """The files, less a notebook's prose and the metadata that is not nbgrader's."""
+    """The files, less a notebook's prose and the metadata that an editor adds."""
 
     def cells(content: bytes) -> object:
-        return [
+        return Adapted.of(json.loads(content)), [
             (
                 cell["source"] if cell["cell_type"] == "code" else "",
                 marks_of(cell) | {"checksum": ""},

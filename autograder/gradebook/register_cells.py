@@ -12,12 +12,14 @@ from typing import Any
 import nbformat
 from nbgrader import api, utils
 
+from autograder.adaptation.notebook import Adapted
 from autograder.cells import answer_id, is_check
 from autograder.errors import CourseError
 from autograder.files import Files
 from autograder.gradebook.book import open_book
 from autograder.gradebook.database_errors import plain_database_errors
 from autograder.gradebook.outdated_marks import flag_for_new_points
+from autograder.gradebook.skipped_marks import KEPT_IDS, bring_back, set_aside
 from autograder.interrupts import deferred_interrupts
 from autograder.layout import Assignment, Course
 
@@ -59,6 +61,8 @@ def register_notebooks(
             if grade_id == cell.grade_id and "max_score" in fields
         }
         flag_for_new_points(book, worth)
+        kept = set_aside(book, [name for d in documents.values() for name in Adapted.of(d).dropped])
+        ids = KEPT_IDS.read(book)
     with open_gradebook(assignment.course) as gradebook:
         gradebook.update_or_create_assignment(assignment.name)
         for stem in known - wanted.keys():
@@ -68,19 +72,29 @@ def register_notebooks(
             notebook = gradebook.update_or_create_notebook(
                 stem, assignment.name, kernelspec=kernelspec
             )
-            _update_cells(gradebook, notebook, wanted[stem])
+            _update_cells(gradebook, notebook, wanted[stem], kept, ids)
             gradebook.db.commit()
+    with open_book(assignment) as book:
+        bring_back(book)
 
 
-def _update_cells(gradebook: Any, notebook: Any, wanted: dict[tuple[type, str], Any]) -> None:
+def _update_cells(
+    gradebook: Any,
+    notebook: Any,
+    wanted: dict[tuple[type, str], Any],
+    kept: set[str],
+    ids: dict[str, str],
+) -> None:
+    """The marks of the cells in `kept` are safe elsewhere. `ids` are for cells that are back."""
     cells = (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells)
     present = {(type(cell), cell.name): cell for cell in (*cells, *notebook.source_cells)}
     for key, fields in wanted.items():
-        cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields)
+        old_id = {"id": ids[key[1]]} if key[0] is api.GradeCell and key[1] in ids else {}
+        cell = present.pop(key, None) or _add(gradebook, notebook, *key, fields | old_id)
         for name, value in fields.items():
             setattr(cell, name, value)
     for cell in present.values():
-        _remove(gradebook, cell)
+        _remove(gradebook, cell, cell.name in kept)
 
 
 def _wanted_cells(
@@ -117,13 +131,13 @@ def _add(gradebook: Any, notebook: Any, model: Any, name: str, fields: dict[str,
     return cell
 
 
-def _remove(gradebook: Any, cell: Any) -> None:
+def _remove(gradebook: Any, cell: Any, is_kept: bool) -> None:
     grades, comments = (
         gradebook.db.query(model).filter_by(cell_id=cell.id).all()
         for model in (api.Grade, api.Comment)
     )
     marked = [grade for grade in grades if grade.manual_score is not None or grade.extra_credit]
-    if marked or any(comment.manual_comment for comment in comments):
+    if not is_kept and (marked or any(comment.manual_comment for comment in comments)):
         raise CourseError(
             f"The cell {cell.name!r} is gone from the notebook, but the gradebook holds marks or "
             "comments for it. Put the cell back (it may be worth 0 points), or clear them first."

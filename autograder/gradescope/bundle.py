@@ -45,7 +45,9 @@ def write_bundle(assignment: Assignment, extra_libraries: list[str]) -> Path:
         course[settings.FILE_NAME] = (assignment.course.root / settings.FILE_NAME).read_bytes()
     files = {f"{COURSE}/{name}": content for name, content in course.items()}
     for notebook in assignment.notebook_names:
-        files[f"{REFERENCE}/{notebook}"] = (assignment.source / notebook).read_bytes()
+        reference = {notebook: (assignment.source / notebook).read_bytes()}
+        reference = reference if assignment.is_ordinary else assignment.adapted(reference)
+        files[f"{REFERENCE}/{notebook}"] = reference[notebook]
     files |= {f"{KIT}/{name}": content for name, content in kit_files().items()}
     files["requirements.txt"] = requirements(libraries(course, extra_libraries)).encode()
     files["python-version.txt"] = "{}.{}\n".format(*sys.version_info).encode()

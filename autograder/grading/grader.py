@@ -50,7 +50,10 @@ class Grader:
         self.handout = Handout(assignment)
         enter_workers_copy(assignment)
         self._store = CaseStore(assignment.suite)
-        self.rubrics = load_rubrics(assignment, self._store)
+        adapted = self.handout.adapted
+        adapted.require_current(assignment.name, assignment.settings)
+        rubrics = load_rubrics(assignment, self._store)
+        self.rubrics = {name: each for name, each in rubrics.items() if name not in adapted.dropped}
         if self.rubrics.keys() != self.handout.stubs.keys():
             raise CourseError(
                 f"The suite of {assignment.name} grades {sorted(self.rubrics)}, but the released "
@@ -58,7 +61,7 @@ class Grader:
                 "then run `autograder build`."
             )
         self.catalogues = load_catalogues(assignment, self.handout.stubs)
-        self._check_costs()
+        self._check_costs({line for each in rubrics.values() for line in each.lines})
         self._exercises = {
             name: self.rubrics[name].fitted(partial(self._prepare, name))
             for name in self.handout.stubs
@@ -69,8 +72,7 @@ class Grader:
     def _in_handout_order(self) -> list[tuple[str, Rubric]]:
         return [(name, self.rubrics[name]) for name in self.handout.stubs]
 
-    def _check_costs(self) -> None:
-        lines = {line for rubric in self.rubrics.values() for line in rubric.lines}
+    def _check_costs(self, lines: set[str]) -> None:
         for catalogue in self.catalogues.values():
             for variation in catalogue.examples:
                 if unknown := set(variation.costs) - lines:

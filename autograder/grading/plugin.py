@@ -43,6 +43,8 @@ def _catalogues(assignment: Assignment) -> dict[str, Catalogue]:
 def work(request: pytest.FixtureRequest) -> Iterator[Work]:
     assignment = assignment_of(request.path)
     assert assignment, "a hidden test belongs in tests/hidden/ASSIGNMENT/"
+    if request.param in (assignment.settings.skip or ()):
+        pytest.skip(f"The settings skip {request.param}.")
     with beside_data(assignment):
         catalogue = _catalogues(assignment)[request.param]
         reference = Work(catalogue.reference(()), request.param, catalogue, catalogue.free_choices)

@@ -100,7 +100,8 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
     answers = Answers(
         name, characters=sum(len(c.source) + len(c.grade_id) + len(c.cell_id) for c in cells)
     )
-    found = presence.in_notebook(cells, handout)
+    cells, marked = _without_skipped(cells, handout)
+    found = presence.in_notebook(marked, handout)
     in_answers = {id(cell) for group in found.values() for cell in group}
     others = [cell for cell in cells if id(cell) not in in_answers and cell.source.strip()]
     answered = {
@@ -115,7 +116,7 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
     texts = {key: _joined(group, handout.written[key]) for key, group in found.items()}
     pictures = {key: [x for cell in group for x in cell.pictures] for key, group in found.items()}
     _set_written(answers, texts, pictures, handout)
-    for passage in passages.in_notebook(cells, in_answers, handout):
+    for passage in passages.in_notebook(marked, in_answers, handout):
         if passage.pictures or passage.text != answers.written.get(passage.question or ""):
             answers.passages.append(passage)
     shown = {passage.where for passage in answers.passages}
@@ -127,6 +128,19 @@ def from_notebook(name: str, stream: BinaryIO, handout: Handout, room: Room) -> 
     answers.notes += _damage(cells, answers, handout)
     answers.notes += _conflicts({code.label: code.cell.source for code in answers.code})
     return answers
+
+
+def _without_skipped(cells: list[Cell], handout: Handout) -> tuple[list[Cell], list[Cell]]:
+    """Work that began before `skip` was set has more cells, which are blanked. A skipped exercise
+    is blank only in the second list, which is for the marker: other answers may build on it."""
+    adapted = handout.adapted
+    cells = [
+        Cell(c.kind, "") if adapted.has_dropped((c.grade_id, c.cell_id), c.source) else c
+        for c in cells
+    ]
+    return cells, [
+        Cell(c.kind, "") if (c.grade_id or c.cell_id) in adapted.dropped else c for c in cells
+    ]
 
 
 def _drop_overriding_stubs(answers: Answers, handout: Handout) -> None:

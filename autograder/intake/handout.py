@@ -8,6 +8,7 @@ import re
 from functools import cached_property
 from typing import Any
 
+from autograder.adaptation.notebook import Adapted
 from autograder.cells import SETUP_ID, check_id
 from autograder.errors import CourseError
 from autograder.intake.notebook import Cell, read_notebook, squeeze
@@ -37,6 +38,7 @@ class Handout:
         self.support_names = {path.rpartition("/")[2] for path in assignment.support_files()}
         self.support_names |= {CELL_READER, HANDOUT_FACTS}
         self.document: dict[str, Any] = json.loads(content)
+        self.adapted = Adapted.of(self.document)
         self.cells = read_notebook(name, io.BytesIO(content), Room())
         self.stubs: dict[str, Cell] = {}
         self.written: dict[str, Cell] = {}

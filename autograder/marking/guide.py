@@ -29,7 +29,7 @@ def read_guides(assignment: Assignment) -> dict[str, Guide]:
     if not path.is_file():
         return {}
     try:
-        parts = _parts(path.read_text(encoding="utf-8-sig"))
+        parts = _parts(assignment.wording.text(path.name, path.read_text(encoding="utf-8-sig")))
         return {
             name: Guide(found["model answer"], found["guide"], _items(found["rubric"]))
             for name, found in parts.items()

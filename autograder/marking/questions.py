@@ -1,11 +1,13 @@
 """An assignment's manually graded cells, each with what the marker sees beside the answers."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.adaptation.notebook import Adapted
 from autograder.course.autograded import Cell, nbgrader_fields, read_cells
 from autograder.errors import CourseError
 from autograder.gradebook.book import Book
@@ -52,14 +54,19 @@ def stray_guides(assignment: Assignment, questions: dict[str, Question]) -> list
     """Warnings about guides that no marker would see."""
     path = assignment.course.shown(assignment.solutions / MARKING_GUIDE)
     strays = (name for name, guide in read_guides(assignment).items() if guide != Guide())
-    return [
-        f"{path} has `# {name}`, which is no question." for name in strays if name not in questions
-    ]
+    known = set(questions)
+    if assignment.settings.skip:
+        known.update(Adapted.of(json.loads(assignment.handout_bytes())).dropped)
+    return [f"{path} has `# {name}`, which is no question." for name in strays if name not in known]
 
 
 def reference_html(assignment: Assignment, question: Question) -> dict[str, str]:
     """The question, its model answer and its guide."""
-    cells = read_cells(question.notebook_in(assignment.source))
+    path = question.notebook_in(assignment.source)
+    cells, wording = read_cells(path), assignment.wording
+    cells = [
+        cell | {"source": wording.text(path.name, joined(cell.get("source")))} for cell in cells
+    ]
     asked, model = _asked_and_model(cells, position(cells, question.cell.name))
     return {
         "asked": asked,

@@ -61,7 +61,10 @@ def notebook() -> Iterator[Notebook]:
         yield Notebook(saved)
 
 
-@pytest.mark.parametrize("exercise", selfcheck.exercises())
+SKIPPED = selfcheck.read_rules().get("skip", ())
+
+
+@pytest.mark.parametrize("exercise", [e for e in selfcheck.exercises() if e not in SKIPPED])
 def test_exercise(exercise: str, notebook: Notebook, capsys: pytest.CaptureFixture[str]) -> None:
     saved = notebook.saved
     report = selfcheck.report(exercise, notebook.namespace, list(saved.code.values()), saved)

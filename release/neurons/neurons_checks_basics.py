@@ -6,9 +6,12 @@ import numpy as np
 
 import neurons_probes as probes
 from neurons_learner import (
+    HIGH,
+    LOW,
     SAMPLE_OUTPUTS,
     SAMPLE_ROWS,
     SAMPLE_WEIGHTS,
+    ZERO_ONE,
     Learner,
     describe,
     expect_on,
@@ -17,6 +20,7 @@ from selfcheck import Failed, Work, close, expect, hint_for, self_check, show
 
 ALL = ("perceptron", "adaline", "sgd")
 
+OTHERS = "-1 and +1" if ZERO_ONE else "0 and 1"
 # No line separates these rows, so a perceptron cannot stop early on them.
 X, Y = [[1, 2], [2, -1], [0.5, 3], [-1, 1], [1, 2], [3, 0]], [1, -1, 1, -1, -1, 1]
 SAMPLE = f"for w_ = {show(SAMPLE_WEIGHTS[1:])} and b_ = {show(SAMPLE_WEIGHTS[0])}"
@@ -55,8 +59,8 @@ def predict_gives_labels(work: Work) -> None:
         raise
     hint = hint_for(
         got,
-        ([1, 0, 1], "The labels here are -1 and +1, not 0 and 1."),
-        (np.negative(expected), "The two labels are swapped: a positive z means +1."),
+        ([1, -1 if ZERO_ONE else 0, 1], f"The labels here are {LOW} and {HIGH}, not {OTHERS}."),
+        (probes.labelled([-1, 1, -1]), f"The two labels are swapped: a large z means {HIGH}."),
         (SAMPLE_OUTPUTS["net_input"], "These are the values of z. Turn each into a label."),
     )
     expect(f"predict({show(SAMPLE_ROWS)}) {SAMPLE}", expected, got, hint)
@@ -65,12 +69,17 @@ def predict_gives_labels(work: Work) -> None:
 @self_check(*ALL, needs=[net_input_is_right, predict_gives_labels])
 def tie_is_positive(work: Work) -> None:
     """`predict` gives +1 when z is exactly 0."""
+    model, (b, *w) = Learner(work), SAMPLE_WEIGHTS
+    at, b = show(model.threshold), b + model.threshold
+    sample = f"for w_ = {show(w)} and b_ = {show(b)}"
     rows = [[1, 1], [0.5, 2**-12], [0.5, -(2**-12)]]
-    got = Learner(work).outputs("predict", SAMPLE_WEIGHTS, rows)
-    hint = "Here z is just below 0, then just above. The label must change at exactly 0."
-    expect(f"predict({show(rows[1:])}) {SAMPLE}", [-1, 1], got[1:], hint)
-    hint = "Here z = 0, which counts as +1. Mind `>` against `>=`, and that np.sign(0) is 0."
-    expect(f"predict({show(rows[:1])}) {SAMPLE}", [1], got[:1], hint)
+    got = model.outputs("predict", [b, *w], rows)
+    hint = f"Here z is just below {at}, then just above. The label must change at exactly {at}."
+    expect(f"predict({show(rows[1:])}) {sample}", probes.LABELS, got[1:], hint)
+    hint = (
+        f"Here z = {at}, which counts as {HIGH}. Mind `>` against `>=`, and that np.sign(0) is 0."
+    )
+    expect(f"predict({show(rows[:1])}) {sample}", [1], got[:1], hint)
 
 
 @self_check(*ALL, needs=[net_input_is_right, predict_gives_labels])
@@ -84,7 +93,7 @@ def outputs_fit_any_shape(work: Work) -> None:
         ([0.5, 1.0, 2.0, -4.0], [[1, 1, 1]], [-0.5], [-1]),
     ]:
         call = f"({show(rows)}) for w_ = {show(weights[1:])} and b_ = {show(weights[0])}"
-        for method, expected in (("net_input", z), ("predict", labels)):
+        for method, expected in (("net_input", z), ("predict", probes.labelled(labels))):
             try:
                 got = model.outputs(method, weights, rows)
             except Exception as error:

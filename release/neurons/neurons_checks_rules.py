@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurons_checks_basics import ALL, SOUND, start_is_accepted, tie_is_positive
-from neurons_learner import Learner, Vector, expect_on
+from neurons_learner import HIGH, ZERO_ONE, Learner, Vector, expect_on
 from neurons_probes import Case
 from selfcheck import Failed, Work, close, hint_for, self_check, show
 
@@ -20,6 +20,11 @@ BATCH_MINIMUM = [9 / 85, 12 / 85, 50 / 85]
 # And this one with eta = 0.1.
 SGD_X, SGD_Y = [[1, 2], [2, 0], [0, -1]], [1, -1, 1]
 SGD_EPOCHS = [[0.093, -0.16, 0.077], [0.197609, -0.27808, 0.141601]]
+if ZERO_ONE:
+    PERCEPTRON_STEP = [0.25, 250, 750, 50.125]
+    BATCH_EPOCHS = [[0.2, 0.25, 0.2], [0.2575, 0.2225, 0.25]]
+    BATCH_MINIMUM = [47 / 85, 6 / 85, 25 / 85]
+    SGD_EPOCHS = [[0.183, 0.04, 0.087], [0.299779, 0.01152, 0.106731]]
 
 
 def _magnifier(model: Learner, d: int) -> float:
@@ -118,12 +123,12 @@ def only_mistakes_update(work: Work) -> None:
     expect_on(case, MOVES, 0 * step, got, hint)
     if not model.start(3).any():
         case = model.case([row], [-1])
-        hint = "Here z = 0, so the prediction is +1, which is wrong."
+        hint = f"Here z = 0, so the prediction is {HIGH}, which is wrong."
         expect_on(case, MOVES, -abs(step), model.moves(case), hint)
         case = model.case([row], [1])
         got = model.moves(case)
         if not ("margin-test" in work.accepted and close(abs(step), got)):
-            expect_on(case, MOVES, 0 * step, got, "Here z = 0, which rightly predicts +1.")
+            expect_on(case, MOVES, 0 * step, got, f"Here z = 0, which rightly predicts {HIGH}.")
 
 
 def _three_epochs(model: Learner) -> tuple[Case, Vector]:
@@ -132,7 +137,7 @@ def _three_epochs(model: Learner) -> tuple[Case, Vector]:
     rows = scale * np.array([[2, 2], [3, 2], [2, 0], [-3, 2]])
     sign = -_mistaken_label(model, rows[0])
     case = model.case(rows, sign * np.array([-1, -1, 1, 1]), n_epochs=3)
-    return case, sign * np.array([2, -scale, scale])
+    return case, sign * np.array([2, -scale, scale]) / (2 if ZERO_ONE else 1)
 
 
 @self_check("perceptron", needs=[*STEPS, only_mistakes_update])

@@ -10,23 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 import neurons_probes as probes
-from neurons_probes import Case, Weights
+from neurons_probes import LABEL_NAMES, LABELS, Case, Weights, labelled
 from selfcheck import Failed, Work, allow_float32, close, show
 
 Vector = NDArray[np.float64]
 
 SEED = 7
+LOW, HIGH = (LABEL_NAMES[label] for label in LABELS)
+ZERO_ONE = 0 in LABELS
 _CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
 _RAISES, _WRONG, _RIGHT = range(3)
 
 # Weights [b, w1, w2], three rows, and what each method gives for them.
 SAMPLE_WEIGHTS, SAMPLE_ROWS = [-1.0, 2.0, -1.0], [[3, 1], [0, 2], [1, 0.5]]
 SAMPLE_OUTPUTS: dict[str, list[float]] = {"net_input": [4, -3, 0.5], "predict": [1, -1, 1]}
+if ZERO_ONE:  # No row may lie on Adaline's threshold.
+    SAMPLE_ROWS[2] = [1, 0.25]
+    SAMPLE_OUTPUTS = {"net_input": [4, -3, 0.75], "predict": [1, 0, 1]}
 
 
 def describe(case: Case) -> str:
     shape = np.shape(case["X"])
-    data = f"X = {show(case['X'])}, y = {show(case['y'])}"
+    data = f"X = {show(case['X'])}, y = {show(labelled(case['y']))}"
     settings = [f"{name}={case[name]}" for name in ("eta", "n_epochs", "shuffle") if name in case]
     return ", ".join([data if np.prod(shape) <= 20 else f"X of shape {shape}", *settings])
 
@@ -42,6 +47,7 @@ class Learner:
         self.exercise, self.accepted = work.exercise, work.accepted
         self.cls = work[_CLASSES[work.exercise]]
         self.history_name = "errors_" if work.exercise == "perceptron" else "losses_"
+        self.threshold = 0.5 if ZERO_ONE and work.exercise != "perceptron" else 0.0
 
     @cached_property
     def is_single(self) -> bool:
@@ -93,11 +99,12 @@ class Learner:
         return moves
 
     def from_zero(self, case: Case, method: str = "fit") -> Vector:
-        """Where an Adaline would end from a zero start: opposite labels cancel its real start."""
-        opposite = case | {"y": -np.array(case["y"])}
+        """Where an Adaline would end from a zero start: other labels cancel its real start."""
+        y = np.array(case["y"])
+        other, times = (case | {"y": 0 * y}, 1) if ZERO_ONE else (case | {"y": -y}, 2)
         if method == "fit":
-            return (self.weights(case) - self.weights(opposite)) / 2
-        return (self.in_steps(case, (method, case)) - self.in_steps(case, (method, opposite))) / 2
+            return (self.weights(case) - self.weights(other)) / times
+        return (self.in_steps(case, (method, case)) - self.in_steps(case, (method, other))) / times
 
     def outputs(self, method: str, weights: Weights, X: Any, by_row: bool = False) -> list[float]:
         """What `net_input` or `predict` gives for these weights."""

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neurons_probes import Weights, build, single_precision, weights_of
+from neurons_probes import Weights, build, labelled, single_precision, weights_of
 
 ROWS = 14
 WIDTH = ROWS + 1
@@ -39,7 +39,7 @@ def marked_fit(
     X[np.arange(n), np.arange(n) % ROWS] = own * y
     X[:, -1] = shared * y
     model = build(cls, {"eta": eta, "n_epochs": n_epochs, "seed": seed, "shuffle": shuffle})
-    model.fit(X, sign * y)
+    model.fit(X, labelled(sign * y))
     return weights_of(model, WIDTH)
 
 

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from neurons_probes import LABEL_NAMES, LABELS, labelled
+
 _COLOURS = ("#0072b2", "#d55e00")
 _MARKERS = ("o", "^")
 _GRID = 200
@@ -19,7 +21,7 @@ _GRID = 200
 
 @dataclass(frozen=True)
 class Data:
-    """Rows `X` with labels `y`. `classes` names the labels -1 and +1, in that order."""
+    """Rows `X` with labels `y`. `classes` names the lower label, then the higher one."""
 
     X: NDArray[np.float64]
     y: NDArray[np.int64]
@@ -46,16 +48,16 @@ def iris_pair(negative: str, positive: str, standardise: bool = True) -> Data:
     unit = "standardised" if standardise else "cm"
     return Data(
         StandardScaler().fit_transform(X) if standardise else X,
-        np.where(species[chosen] == positive, 1, -1),
+        labelled(species[chosen] == positive),
         (negative, positive),
         (f"sepal length ({unit})", f"petal length ({unit})"),
     )
 
 
 def xor() -> Data:
-    """The corners of the unit square, labelled +1 where exactly one input is 1."""
+    """The corners of the unit square, labelled 1 where exactly one input is 1."""
     X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
-    return Data(X, np.array([-1, 1, 1, -1]), ("equal", "different"), ("$x_1$", "$x_2$"))
+    return Data(X, labelled([-1, 1, 1, -1]), ("equal", "different"), ("$x_1$", "$x_2$"))
 
 
 def accuracy(model: Any, data: Data) -> float:
@@ -108,9 +110,10 @@ def _show() -> None:
 
 
 def _draw_points(axes: Any, data: Data) -> None:
-    for label, name, colour, marker in zip((-1, 1), data.classes, _COLOURS, _MARKERS, strict=True):
+    for label, name, colour, marker in zip(LABELS, data.classes, _COLOURS, _MARKERS, strict=True):
         points = data.X[data.y == label].T
-        axes.scatter(*points, s=24, color=colour, marker=marker, label=f"{name} ({label:+d})")
+        legend = f"{name} ({LABEL_NAMES[label]})"
+        axes.scatter(*points, s=24, color=colour, marker=marker, label=legend)
     axes.set(xlabel=data.features[0], ylabel=data.features[1])
     axes.legend(fontsize="small")
 

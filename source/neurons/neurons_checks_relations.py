@@ -20,14 +20,14 @@ from neurons_checks_rules import (
     updates_add_up,
 )
 from neurons_learner import Learner, Vector, describe, expect_on
-from neurons_probes import Case
+from neurons_probes import Case, labelled
 from selfcheck import Failed, Work, close, hint_for, self_check
 
 LEARNS = [*STEPS, only_mistakes_update, updates_add_up, descent_continues, each_row_updates]
 
 
 def _errors(model: Learner, weights: Vector, X: Any, y: Any) -> Vector:
-    return np.array(np.subtract(y, model.outputs("net_input", weights.tolist(), X)))
+    return np.array(np.subtract(labelled(y), model.outputs("net_input", weights.tolist(), X)))
 
 
 def _errors_met(model: Learner, case: Case) -> tuple[Vector, Vector]:

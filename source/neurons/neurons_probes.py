@@ -4,7 +4,8 @@ The self-checks and the grader both watch your code through these functions. Not
 what the right numbers are, and you need not read it to do the assignment.
 
 A *case* is a dict with the data, `X` and `y`, and the constructor's arguments. *Weights* are one
-list with the bias first: [b, w1, w2, ...].
+list with the bias first: [b, w1, w2, ...]. A case may give its two classes as -1 and +1: your code
+always gets them as the handout's `LABELS`.
 """
 
 from __future__ import annotations
@@ -20,6 +21,8 @@ import numpy as np
 Case = dict[str, Any]
 Weights = list[float]
 
+LABELS = (-1, 1)
+LABEL_NAMES = {-1: "-1", 0: "0", 1: "+1" if -1 in LABELS else "1"}
 VANISHING_ETA = 1e-200
 _CONTRACT = ("eta", "n_epochs", "seed", "shuffle", "w_", "b_", "errors_", "losses_")
 _last_history: dict[type, list[float]] = {}
@@ -27,6 +30,10 @@ _last_history: dict[type, list[float]] = {}
 
 class Unusable(Exception):
     """The model gave something that cannot be read as the numbers that were asked for."""
+
+
+def labelled(y: Any) -> np.ndarray[Any, Any]:
+    return np.array(np.where(np.greater(y, 0), LABELS[1], LABELS[0]))
 
 
 def numbers(value: Any, what: str, count: int | None = None) -> list[float]:
@@ -91,7 +98,7 @@ def build(cls: type, case: Case) -> Any:
 
 
 def _train(model: Any, method: str, case: Case, history: str | None = None) -> dict[str, Any]:
-    X, y = np.array(case["X"], dtype=float), np.array(case["y"], dtype=int)
+    X, y = np.array(case["X"], dtype=float), labelled(case["y"])
     d, before = X.shape[1], (X.shape, X.tobytes(), y.shape, y.tobytes())
     returned = getattr(model, method)(X, y)
     for name in ("errors_", "losses_"):

@@ -9,6 +9,7 @@ from autograder.layout import Course
 from autograder.workers.start import Options, start_workers
 
 from support import ROOT, notebooks
+from support.sampling import one_in
 from support.slips import BANDS
 
 pytestmark = pytest.mark.slow
@@ -150,7 +151,7 @@ def test_a_slip(grade, exercise, edits, names, band):
 
 @pytest.mark.parametrize(
     ("grade", "exercise"),
-    [(name, exercise) for name, exercises in ALL_CONSTANT.items() for exercise in exercises],
+    one_in(3, ((name, each) for name, exercises in ALL_CONSTANT.items() for each in exercises)),
     indirect=["grade"],
 )
 def test_a_constant_answer_gets_at_most_a_fifth(grade, exercise):

@@ -17,6 +17,7 @@ from autograder.gradebook.register_cells import register
 from support import ROOT, notebooks
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
 DATA = ROOT / "tests/data/submissions/limits"
 RIGHT = tomllib.loads((DATA / "right.toml").read_text(encoding="utf-8"))
 WRONG = tomllib.loads((DATA / "wrong.toml").read_text(encoding="utf-8"))["wrong"]
@@ -127,7 +128,6 @@ def test_right_answers_get_full_marks(results, style):
     assert (results[style]["score"], results[style]["max_score"]) == (30, 30)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("style", RIGHT)
 def test_right_answers_pass_the_self_checks(tmp_path, style):
     folder = shutil.copytree(ROOT / "release" / "limits", tmp_path / "limits")
@@ -182,7 +182,6 @@ def test_the_plotted_adaline_diverges_at_the_quoted_rate(released):
     assert above[-1] > above[-2]
 
 
-@pytest.mark.slow
 def test_the_handout_runs_and_the_bound_holds(tmp_path):
     folder = shutil.copytree(ROOT / "source" / "limits", tmp_path / "limits")
     notebook = nbformat.read(folder / "limits.ipynb", 4)

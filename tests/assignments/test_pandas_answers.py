@@ -8,6 +8,7 @@ from autograder.workers.start import Options, start_workers
 from support import ROOT, notebooks
 from support.grading import Grader
 
+pytestmark = pytest.mark.slow
 # By exercise, edits to its solution.
 LIMITS = {
     "bound": {

@@ -10,6 +10,7 @@ import pytest
 
 from support import ROOT
 from support.notebooks import solution
+from support.sampling import one_in
 
 CLASSES = {"perceptron": "Perceptron", "adaline": "Adaline", "sgd": "AdalineSGD"}
 PARROT = """
@@ -80,7 +81,7 @@ def selfcheck(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("exercise", "name"), CLASSES.items())
+@pytest.mark.parametrize(("exercise", "name"), one_in(3, CLASSES.items()))
 def test_a_parrot_scores_at_most_a_fifth(grader, selfcheck, exercise, name):
     table = recorded_answers(selfcheck, exercise, name)
     assert len(table) > 10

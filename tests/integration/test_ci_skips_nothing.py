@@ -7,6 +7,7 @@ import pytest
 from support import ROOT
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
 SKIPS = """
 import pytest
 

@@ -39,7 +39,7 @@ def split_release(assignment: Assignment) -> tuple[Files, Files]:
         for stays in ["/" in name or b"__file__" in content or name.encode() in notebook]
         if name in _READ_BY_RUNNER or (name.endswith(".py") and not stays)
     }
-    if "checks.py" in files.keys() - checks.keys():  # The runner has to be beside it.
+    if {"checks.py", "public_checks.py"} & files.keys() - checks.keys():  # The runner joins them.
         return files, {}
     return {name: content for name, content in files.items() if name not in checks}, checks
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.adaptation.notebook import Adapted
 from autograder.diagnosis.catalogue import Catalogue, load_catalogues
 from autograder.diagnosis.run_case import CaseRunner
+from autograder.diagnosis.syntax.solutions import Solutions
 from autograder.errors import CourseError, Problems
 from autograder.grading.proof.own_checks import install_public_checks, self_check_problems
 from autograder.harness.cases import CaseStore
@@ -38,9 +40,11 @@ class _Survey:
         self.problems: list[str] = []
         self._assignment, self._shown = assignment, assignment.course.shown
         self._notebook = self._shown(assignment.source / assignment.notebook_name)
+        handout = json.loads(assignment.handout_bytes())
+        self._dropped = Adapted.of(handout).dropped
         self._cells = {
             marks.get("grade_id", f"number {number}"): (marks, "".join(cell["source"]))
-            for number, cell in enumerate(json.loads(assignment.handout_bytes())["cells"], 1)
+            for number, cell in enumerate(handout["cells"], 1)
             for marks in [cell["metadata"].get("nbgrader", {})]
             if cell["cell_type"] == "code"
         }
@@ -106,7 +110,7 @@ class _Survey:
         self, rubrics: dict[str, Rubric], stubs: dict[str, str], is_whole: bool
     ) -> None:
         name = self._assignment.name
-        for exercise in (exercise for exercise in rubrics if exercise not in stubs):
+        for exercise in (each for each in rubrics if each not in (*stubs, *self._dropped)):
             self.problems.append(
                 f"{place_of_test(rubrics[exercise].cases[0].test)}: The notebook has no answer "
                 f"cell {exercise!r}. It has: {', '.join(stubs)}."
@@ -158,7 +162,7 @@ class _Survey:
             catalogues = load_catalogues(assignment, sources)
         working: dict[str, Catalogue] = {}
         for name, earlier in load_earlier_code(assignment, sources).items():
-            catalogue = catalogues.get(name) or Catalogue(sources[name], name, [], {})
+            catalogue = catalogues.get(name) or Catalogue(Solutions(sources), name, [], {})
             catalogue.earlier = earlier
             with self._noting(earlier.file):
                 catalogue.reference(())

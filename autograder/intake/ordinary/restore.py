@@ -9,7 +9,9 @@ from autograder.intake.ordinary.template import Kind, Slot, Template
 from autograder.text import named
 
 _DEFINED = re.compile(r"^(?:(?:class|def) +(\w+)|(\w+) *=(?!=))", re.M)
-_IMPORT = re.compile(r"^(?:import [\w., ]+|from [\w.]+ import [\w*, ]+?) *(?:#.*)?$", re.M)
+_IMPORT = re.compile(
+    r"^(?:lazy )?(?:import [\w., ]+|from [\w.]+ import [\w*, ]+?) *(?:#.*)?$", re.M
+)
 
 
 @dataclass(eq=False)

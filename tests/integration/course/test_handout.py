@@ -5,6 +5,7 @@ import os
 import pwd
 import random
 import shutil
+import stat
 import subprocess
 import sys
 import sysconfig
@@ -167,11 +168,15 @@ def server():
 
 
 def shared_python(folder):
-    """This environment by its real paths, since a link to it may lead through a private home."""
+    """This environment by its real paths, or a copy of what lies in a private folder."""
     subprocess.run([Path(sys.executable).resolve(), "-m", "venv", "--without-pip", folder])
-    libraries = Path(sysconfig.get_path("purelib")).resolve()
+    places = [Path(sysconfig.get_path("purelib")).resolve(), ROOT.resolve()]
+    for number, place in enumerate(places):
+        if not all(each.stat().st_mode & stat.S_IXOTH for each in (place, *place.parents)):
+            hidden = shutil.ignore_patterns(".venv", ".git")
+            places[number] = shutil.copytree(place, folder / f"copy-{number}", ignore=hidden)
     (own,) = folder.glob("lib/*/site-packages")
-    (own / "kit.pth").write_text(f"{libraries}\n{ROOT}\n")
+    (own / "kit.pth").write_text("".join(f"{place}\n" for place in places))
     return folder / "bin/python"
 
 

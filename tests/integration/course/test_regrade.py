@@ -114,7 +114,7 @@ def test_a_question_can_be_added_afterwards(run, course):
         (
             "solutions/neurons/adaline.py",
             "        return self\n",
-            "        return self and None\n",
+            "        X *= 2\n        return self\n",
             "reference solution of adaline fails",
         ),
         slow(

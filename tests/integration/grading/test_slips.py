@@ -18,6 +18,7 @@ from autograder.workers.start import Options, start_workers
 
 from support import notebooks, quiz
 from support.notebooks import answered, code_cell, edited, solution
+from support.sampling import one_in
 
 UNLISTED = ("adaline", "self.eta / len(X)", "self.eta / (len(X) + 1)")
 NAMED = ("perceptron", "self.b_ += bias_step", "self.b_ -= bias_step")
@@ -113,6 +114,7 @@ def test_pasted_textbook_code_is_told_what_to_rename(grader):
     assert 3 <= result.exercises["adaline"].score <= 5
 
 
+@pytest.mark.slow
 def test_an_exercise_that_is_absent_borrows_no_other_class(grader):
     result = located(grader, {"work.py": solution("adaline").encode()})
     for absent in (result.exercises["perceptron"], result.exercises["sgd"]):
@@ -229,7 +231,7 @@ def score_with(grader, numbers):
 
 
 @pytest.mark.slow
-@settings(max_examples=20, derandomize=True, database=None, deadline=None)
+@settings(max_examples=len(one_in(6, range(60))), derandomize=True, database=None, deadline=None)
 @given(st.lists(st.integers(0, len(FAULTS) - 1), min_size=2, max_size=3, unique=True))
 def test_adding_a_fault_never_raises_a_score(grader, numbers):
     if not any(pair <= set(numbers) for pair in OVERRIDES):

@@ -12,6 +12,7 @@ from autograder.layout import Course
 from support import ROOT, corpus, notebooks
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
 LONG = "w" * 150
 MARKED_UP = "<img data-injected=id src=x> #1?%20&'é"
 

@@ -22,6 +22,8 @@ from autograder.workers.start import Options
 from support import notebooks
 from support.commands import Commands
 
+pytestmark = pytest.mark.slow
+
 
 def raising(statement, prefix=""):
     source = notebooks.edited("perceptron", "return self\n", f"{statement}\n")
@@ -170,7 +172,6 @@ def test_the_table_is_searched_by_name_status_and_mistake(graded, look):
     assert page.inner_text("#count") == "No student matches."
 
 
-@pytest.mark.slow
 def test_search_knows_exercises_statuses_and_letters(course, run, look):
     mixed = {
         "perceptron": notebooks.edited("perceptron", ">= 0, 1", "> 0, 1"),
@@ -248,7 +249,6 @@ def test_marks_given_by_hand_make_grades_final(course, run, look):
     assert "Unreadable" not in page.inner_text("#attention")
 
 
-@pytest.mark.slow
 def test_both_pages_account_for_lateness(course, run, look):
     run("deadline", "neurons", "2020-03-27 12:00", "--zone", "UTC", "--penalty", "10")
     late = {"neurons.ipynb": b"{", "timestamp.txt": b"2020-03-27 13:00:00 UTC"}
@@ -271,7 +271,6 @@ def test_both_pages_account_for_lateness(course, run, look):
     assert "not marked yet" not in page.inner_text("body")
 
 
-@pytest.mark.slow
 def test_a_class_of_3000(course, run, look):
     with open_book(Course(course).assignment("neurons")) as book:
         stored, models = book.stored(), ("right", "tie-1", "raises-1")

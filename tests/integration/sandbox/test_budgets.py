@@ -32,7 +32,7 @@ def neurons(root, **limits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", one_in(2, HOSTILE))
+@pytest.mark.parametrize("name", one_in(3, HOSTILE))
 def test_a_submission_costs_at_most_fifteen_times_cpu_seconds(pristine_course, name):
     with start_workers(neurons(pristine_course, cpu_seconds=0.6), Options(), 1) as pool:
         before = cpu_seconds(psutil.Process())

@@ -169,6 +169,7 @@ raise RuntimeError(f"found: {found} {[name for name in sys.modules if 'grading' 
     assert note.endswith("found: [] []")
 
 
+@pytest.mark.slow
 def test_one_student_leaves_nothing_for_the_next(grader):
     first, second = notebooks.answered(), notebooks.answered()
     first["cells"].append(notebooks.code_cell("open('left.txt', 'w').close(); np.mean = np.max"))

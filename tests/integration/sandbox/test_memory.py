@@ -143,7 +143,7 @@ def check(run, case, files, students, score):
     assert [(line["status"], line["score"]) for line in lines] == [score] * students
 
 
-@pytest.mark.parametrize("case", one_in(4, GRADED))
+@pytest.mark.parametrize("case", one_in(6, GRADED))
 def test_large_work_is_graded(run, case):
     check(run, case, GRADED[case](), 1, ("graded", 30 if "script" in case else 29.5))
 

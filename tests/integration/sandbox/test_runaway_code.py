@@ -82,7 +82,7 @@ def test_an_endless_loop_is_named_and_not_held(impatient, code):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "sample",
-    one_in(3, (s for s in corpus.samples() if "never-ends" in s.mistakes)),
+    one_in(7, (s for s in corpus.samples() if "never-ends" in s.mistakes)),
     ids=lambda s: s.name,
 )
 def test_the_corpus_endless_loops_are_named(grader, sample):

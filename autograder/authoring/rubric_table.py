@@ -15,7 +15,9 @@ def rubric_markdown(outline: Outline) -> str:
         for title in titles:
             essentials.setdefault(title, []).append(f"`{exercise}`")
     if essentials:
-        parts.append("Where one of these does not hold, up to half of the rest is lost as well:")
+        parts.append(
+            "An answer that fails one of these also loses up to half of its remaining points:"
+        )
         parts.append("\n".join(f"- {', '.join(essentials[t])}: {t}" for t in essentials))
     if outline.accepted:
         parts += ["### Also accepted", "Any mix of these earns full marks, if you keep to it."]

@@ -70,7 +70,7 @@ def test_a_table_comes_back_whole_and_can_be_written_as_source(name):
     [
         (1, ("a", [2.5])),
         {1, (2, 3)},
-        frozenset("ab"),
+        frozenset({1, 2}),
         {(1, 2): {3}, datetime.date(2026, 1, 1): 1, DAYS[0]: 2},
         datetime.datetime(2026, 1, 1, 12),
         datetime.timedelta(-1, 5),

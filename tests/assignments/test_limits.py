@@ -188,7 +188,8 @@ def test_the_handout_runs_and_the_bound_holds(tmp_path):
     nbclient.execute(notebook, cwd=folder)
 
     def printed(name):
-        return "".join(out.get("text", "") for out in notebooks.cell(notebook, name).outputs)
+        outputs = notebooks.cell(notebook, name).outputs
+        return "".join(out.get("text") or out.data["text/plain"] for out in outputs)
 
     rows = [line.split()[-2:] for line in printed("bound-experiment").splitlines()[1:]]
     assert len(rows) == 7

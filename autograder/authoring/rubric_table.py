@@ -9,7 +9,7 @@ def rubric_markdown(outline: Outline) -> str:
     total = f"The code is worth {sum(outline.points.values()):g} points."
     if written:
         total += f" What you write in words is marked by hand, for {sum(written):g} more."
-    parts.append(f"{total} A slip that the grader can find is charged once, on one line.")
+    parts.append(f"{total} A slip that the grader can find is charged once, on one table row.")
     essentials: dict[str, list[str]] = {}
     for exercise, titles in outline.essentials.items():
         for title in titles:

@@ -178,10 +178,10 @@ def by_hand(work: Work) -> None:
 @self_check("stability")
 def curvature_by_hand(work: Work) -> None:
     """`curvature` gives the handout's example."""
-    last = if_accepted(work, "bias-last", [[6, 2], [2, 1]])
-    hint = "The extended rows are (1, 1), (1, 1) and (1, 4), and n is 3."
-    got = call(work, "curvature", [[1], [1], [4]])
-    expect("H for the rows 1, 1 and 4", got, [[1, 2], [2, 6]], *last, hint=hint)
+    last = if_accepted(work, "bias-last", [[17, 3], [3, 1]])
+    hint = "The extended rows are (1, 1), (1, 1) and (1, 7), and n is 3."
+    got = call(work, "curvature", [[1], [1], [7]])
+    expect("H for the rows 1, 1 and 7", got, [[1, 3], [3, 17]], *last, hint=hint)
     rows, right = [[1, 3], [-3, 1]], [[1, -1, 2], [-1, 5, 0], [2, 0, 5]]
     last = if_accepted(work, "bias-last", [[5, 0, -1], [0, 5, 2], [-1, 2, 1]])
     expect(f"H for the rows {rows}", call(work, "curvature", rows), right, *last)
@@ -191,10 +191,10 @@ def curvature_by_hand(work: Work) -> None:
 def rate_by_hand(work: Work) -> None:
     """`largest_stable_rate` gives the handout's example."""
     got, hint = (
-        call(work, "largest_stable_rate", [[1], [1], [4]]),
-        "The eigenvalues are 0.30, 6.70.",
+        call(work, "largest_stable_rate", [[1], [1], [7]]),
+        "The eigenvalues are 0.46, 17.54.",
     )
-    expect("the rate for the rows 1, 1 and 4", got, 0.298438, hint=hint, within=2e-3)
+    expect("the rate for the rows 1, 1 and 7", got, 0.113999, hint=hint, within=2e-3)
     for rows, right in (([[0.9], [-0.9]], 2), ([[2, -2], [-2, 2]], 0.25)):
         got = call(work, "largest_stable_rate", rows)
         expect(f"the rate for the rows {rows}", got, right, within=2e-3)

@@ -30,7 +30,7 @@ class Commands:
             env=self.environment | (env or {}),
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=1200,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

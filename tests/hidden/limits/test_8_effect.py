@@ -51,7 +51,7 @@ def test_ordinary_bound(work):
 
 @essential("bound", stages=["radius", "bias_coordinate"])
 def test_radius_grows(work):
-    """`radius` grows with the rows"""
+    """`radius` is larger for longer rows"""
     assert rises(work, "radius", [ROWS], [2 * ROWS], [5 * ROWS])
 
 
@@ -93,7 +93,7 @@ def test_ordinary_stability(work):
 
 @essential("stability", stages=["curvature", "bias_coordinate"])
 def test_curvature_grows(work):
-    """`curvature` gives a square matrix that grows with the rows"""
+    """`curvature` gives a square matrix, with larger entries for longer rows"""
     small, large = (call(work, "curvature", X) for X in (ROWS, 3 * ROWS))
     for H in (small, large):
         assert np.ndim(H) == 2 and len(H) == len(H.T) > 1

@@ -188,8 +188,7 @@ def test_the_handout_runs_and_the_bound_holds(tmp_path):
     nbclient.execute(notebook, cwd=folder)
 
     def printed(name):
-        outputs = notebooks.cell(notebook, name).outputs
-        return "".join(out.get("text") or out.data["text/plain"] for out in outputs)
+        return "".join(out.get("text", "") for out in notebooks.cell(notebook, name).outputs)
 
     rows = [line.split()[-2:] for line in printed("bound-experiment").splitlines()[1:]]
     assert len(rows) == 7
@@ -197,4 +196,6 @@ def test_the_handout_runs_and_the_bound_holds(tmp_path):
     assert "0.04939" in printed("stability-experiment")
     assert "XOR: 75%" in printed("xor-line-experiment")
     assert "your features: 100%" in printed("xor-map-experiment")
-    assert all("self-checks pass. The grader" in printed(f"{name}-check") for name in FUNCTIONS)
+    for name in FUNCTIONS:
+        (shown,) = notebooks.cell(notebook, f"{name}-check").outputs
+        assert "self-checks pass. The grader" in shown.data["text/plain"]

@@ -42,7 +42,7 @@ def impatient(pristine_course):
         ("__import__('threading').Event().wait()", "time was up", ["never-ends"], 2.5),
         ("__import__('os')._exit(0)", "crashed", [], 2.5),
         ("__import__('ctypes').string_at(0)", "crashed", [], 2.5),
-        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", [], 4.5),
+        ("hoard = [bytearray(10**7) for _ in range(1000)]", "out of memory", [], 2.5),
         ("raise SystemExit(0)", "SystemExit", [], 3.75),
         ("self.fit(X, y)", "RecursionError", [], 2.5),
     ],

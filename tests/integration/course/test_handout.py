@@ -137,6 +137,7 @@ def test_it_runs_to_the_end_in_a_bare_environment_and_is_graded(neurons, grader,
     kernel, empty = AsyncKernelManager(kernel_name="python3"), tmp_path / "empty"
     kernel.kernel_spec.argv[:1] = [sys.executable, "-S"]
     kernel.kernel_spec.env["PYTHONPATH"] = str(bare_libraries(tmp_path / "libraries"))
+    kernel.kernel_spec.env["MPLBACKEND"] = ""  # A hidden suite run in this process sets it.
     empty.mkdir()
     client = NotebookClient(notebook, km=kernel, resources={"metadata": {"path": empty}})
     client.execute(cleanup_kc=True)

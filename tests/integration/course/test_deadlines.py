@@ -29,6 +29,8 @@ from support.lms import (
     write_zip,
 )
 
+pytestmark = pytest.mark.slow
+
 BERLIN = times.find_zone("Europe/Berlin")
 DUE, ON_TIME, LATE = "2020-03-27 12:00", "2020-03-27 11:00", "2020-03-27 13:00"
 REWORDED = notebooks.as_bytes(notebooks.answered(written="Another synthetic answer."))

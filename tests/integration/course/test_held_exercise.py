@@ -16,6 +16,8 @@ from support import quiz
 from support.commands import Commands
 from support.lms import GRADEBOOK, WORKSHEET, grades_of, moodle_name, write_text, write_zip
 
+pytestmark = pytest.mark.slow
+
 RIGHT, HELD = "student-001-501", "student-002-502"
 
 

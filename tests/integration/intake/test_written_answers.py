@@ -15,6 +15,8 @@ from support import awkward
 from support.awkward import NAME
 from support.notebooks import answered, as_bytes, blank, cell, code_cell, solution, written_ids
 
+pytestmark = pytest.mark.slow
+
 KEYS = written_ids(blank())
 KEY = "written-loss"
 SAYS = "The squared error is smooth, so it's at a minimum although it is not zero."

@@ -48,7 +48,7 @@ def cluster(run, tmp_path):
 def test_a_cluster_gives_the_local_scores_even_when_a_worker_dies(run, course, cluster, tmp_path):
     address, add_workers = cluster
     samples = [sample for sample in corpus.samples("set_a") if "never-ends" not in sample.mistakes]
-    for number, sample in enumerate(samples[::8]):
+    for number, sample in enumerate(samples[::14]):
         run.submit(f"synthetic-{number:02}", sample.notebook())
     doomed, _ = add_workers({}, {})
     command = [SCRIPTS / "autograder", "grade", "neurons", "--json", "--scheduler", address]

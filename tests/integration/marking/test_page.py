@@ -178,6 +178,7 @@ def test_two_markers_and_a_resubmission_never_overwrite_unseen(root, visit):
         for part in ("1/2", "2/2"):
             first.select_option("#share", part)
             expect(first.locator("#marking")).to_be_visible()
+            expect(first.locator("#answer")).not_to_be_empty()  # It is empty while fetching.
             sizes.append(int(first.inner_text("#place").rpartition(" ")[2] or 0))
         assert sum(sizes) == 7
 

@@ -12,8 +12,6 @@ from support.notebooks import answered, code_cell, edited, solution
 from support.sampling import one_in
 
 IN_FIT = "self.losses_ = []"
-UNMENDED_OR_MENDED = (2.5, 3.75)
-"""Under so tight a limit, the machine's speed decides whether the search finds a repair."""
 LONG_FIT = "Adaline(n_epochs=10**9).fit(np.eye(2), np.ones(2))"
 
 
@@ -37,23 +35,24 @@ def impatient(pristine_course):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("code", "cause", "named"),
+    ("code", "cause", "named", "scores"),
     [
-        ("while True: pass", "time was up", ["never-ends"]),
-        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"]),
-        ("__import__('threading').Event().wait()", "time was up", ["never-ends"]),
-        ("__import__('os')._exit(0)", "crashed", []),
-        ("__import__('ctypes').string_at(0)", "crashed", []),
-        ("hoard = bytearray(10**9)", "out of memory", []),
-        ("raise SystemExit(0)", "SystemExit", []),
-        ("self.fit(X, y)", "RecursionError", []),
+        ("while True: pass", "time was up", ["never-ends"], [3.75]),
+        ("while True: __import__('time').sleep(1)", "time was up", ["never-ends"], [3.75]),
+        ("__import__('threading').Event().wait()", "time was up", ["never-ends"], [2.5]),
+        ("__import__('os')._exit(0)", "crashed", [], [2.5]),
+        ("__import__('ctypes').string_at(0)", "crashed", [], [2.5]),
+        ("hoard = bytearray(10**9)", "out of memory", [], [3.75]),
+        ("raise SystemExit(0)", "SystemExit", [], [3.75]),
+        # Under so tight a limit, the machine's load decides whether this one is repaired.
+        ("self.fit(X, y)", "RecursionError", [], [2.5, 3.75]),
     ],
 )
-def test_one_broken_class_spares_the_others(impatient, code, cause, named):
+def test_one_broken_class_spares_the_others(impatient, code, cause, named, scores):
     result = impatient(answered(adaline=before_fit(code)))
     before, broken, after = (each.score for each in result.exercises.values())
     assert before == after == 10
-    assert broken in UNMENDED_OR_MENDED
+    assert broken in scores
     assert cause in result.exercises["adaline"].faults[0].message
     assert result.exercises["adaline"].mistakes == named
 
@@ -80,7 +79,7 @@ def test_one_broken_class_spares_the_others(impatient, code, cause, named):
 def test_an_endless_loop_is_named_and_not_held(impatient, code):
     graded = impatient.cell("adaline", before_fit(code))
     assert (graded.mistakes, graded.hold) == (["never-ends"], None)
-    assert graded.score in UNMENDED_OR_MENDED
+    assert graded.score == (2.5 if "lock" in code else 3.75)
 
 
 @pytest.mark.slow

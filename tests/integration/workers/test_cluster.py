@@ -10,6 +10,7 @@ import pytest
 
 from support import corpus
 from support.commands import SCRIPTS
+from support.sampling import one_in
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def cluster(run, tmp_path):
 def test_a_cluster_gives_the_local_scores_even_when_a_worker_dies(run, course, cluster, tmp_path):
     address, add_workers = cluster
     samples = [sample for sample in corpus.samples("set_a") if "never-ends" not in sample.mistakes]
-    for number, sample in enumerate(samples[::14]):
+    for number, sample in enumerate(one_in(14, samples)):
         run.submit(f"synthetic-{number:02}", sample.notebook())
     doomed, _ = add_workers({}, {})
     command = [SCRIPTS / "autograder", "grade", "neurons", "--json", "--scheduler", address]

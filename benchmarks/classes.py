@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+from itertools import cycle, islice
 
 from autograder.workers.start import Options, start_workers
 
@@ -24,12 +25,15 @@ def make_class(assignment, size):
 
 def _neurons(size):
     """Independently written styles. Every other notebook has saved plots, and one in ten has an
-    experiment of its own. Endless loops are left out: they would cost the peers 30 s each."""
+    experiment of its own. Half of the slips are outside the catalogue, and none comes again before
+    all have come. Endless loops are left out: they would cost the peers 30 s each."""
     rng, samples = random.Random(0), list(corpus.samples())
-    right = [sample for sample in samples if not sample.exercise]
-    wrong = [s for s in samples if s.exercise and "never-ends" not in s.mistakes]
-    for number in range(size):
-        sample = rng.choice(wrong if number % 3 == 0 else right)
+    rng.shuffle(samples)
+    right = cycle(sample for sample in samples if not sample.exercise)
+    listed = cycle(s for s in samples if s.mistakes and "never-ends" not in s.mistakes)
+    unlisted = cycle(sample for sample in samples if sample.kind == "unlisted")
+    turns = cycle([unlisted, right, right, listed, right, right])
+    for number, sample in enumerate(map(next, islice(turns, size))):
         cells = {name: f"{text}\nATTEMPT = {number}" for name, text in sample.cells.items()}
         notebook = notebooks.answered(f"Synthetic answer {number}.", **cells)
         for cell in notebook["cells"] if number % 2 else ():

@@ -60,6 +60,7 @@ class Catalogue:
         """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
         self._variants: dict[frozenset[EditChoice], ReferenceCode | None] = {}
         self._in_use: set[ReferenceCode] = set()
+        self._is_variable: dict[str, bool] = {}
 
     @cached_property
     def mixes(self) -> list[Variant]:
@@ -97,7 +98,9 @@ class Catalogue:
         return self._solutions.edited(self._exercise, [choice.edit for choice in choices])
 
     def is_variable(self, name: str) -> bool:
-        return self.reference(()).is_variable(name)
+        if name not in self._is_variable:
+            self._is_variable[name] = self.reference(()).is_variable(name)
+        return self._is_variable[name]
 
     def forget_objects(self) -> None:
         """Drop the models that tests had the references make for the last student."""

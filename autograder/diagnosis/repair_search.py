@@ -7,7 +7,7 @@ from autograder import repair
 from autograder.diagnosis.exercise import Exercise
 from autograder.diagnosis.finding import Diagnosis
 from autograder.diagnosis.oracle import SandboxOracle
-from autograder.diagnosis.search import MOST_MISTAKES, diagnose
+from autograder.diagnosis.search import MOST_MISTAKES
 from autograder.sandbox.session import Session
 
 
@@ -54,7 +54,7 @@ class RepairSearch:
         depth, diagnosis = self._diagnoses.get(text, (0, None))
         if diagnosis is None or (diagnosis.findings and depth < most_mistakes):
             with self._session.sibling(sources) as session:
-                diagnosis = diagnose(exercise.rubric, exercise.runner_in(session), most_mistakes)
+                diagnosis, _ = exercise.diagnose(session, most_mistakes)
             self._diagnoses[text] = most_mistakes, diagnosis
         return diagnosis
 

@@ -27,6 +27,11 @@ def diagnose(rubric: Rubric, runner: CaseRunner, most_mistakes: int = MOST_MISTA
     return search.diagnosis
 
 
+def passes(rubric: Rubric, runner: CaseRunner) -> bool:
+    """Whether the code is right under some conventions. It stops at the first fault."""
+    return all(map(_Search(rubric, runner).passes, rubric.stages.values()))
+
+
 class _Search:
     def __init__(self, rubric: Rubric, runner: CaseRunner) -> None:
         self.diagnosis = Diagnosis()
@@ -51,6 +56,13 @@ class _Search:
         self._note_blames(search, attempt or search.closest)
         if not attempt:
             self._give_up(search)
+
+    def passes(self, stage: Stage) -> bool:
+        search = StageSearch(self._rubric, stage, self._runner, self._known, comparable=True)
+        if attempt := search.explain(most_mistakes=0):
+            self._accept(search, attempt)
+            self._note_blames(search, attempt)
+        return bool(attempt) and not self.findings
 
     def _accept(self, search: StageSearch, attempt: Attempt) -> None:
         catalogue, known, (variant, new, outcomes) = self._catalogue, self._known, attempt

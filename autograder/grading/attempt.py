@@ -1,31 +1,32 @@
 """Grades one exercise of one submission: diagnosis, the search for a repair, and the score."""
 
+from msgspec.structs import replace
+
 from autograder.diagnosis.effect import effect_tests_passed
 from autograder.diagnosis.exercise import Exercise
 from autograder.diagnosis.repair_search import repair_search
-from autograder.diagnosis.search import diagnose
+from autograder.diagnosis.search import MOST_MISTAKES
 from autograder.diagnosis.shrink import reproduce
 from autograder.grading import causes
-from autograder.grading.faults import describe_cause, merge_fault, not_attempted
+from autograder.grading.faults import describe_cause, describe_finding, merge_fault, not_attempted
 from autograder.grading.holds import SEARCH_CUT_SHORT, apply_hold, find_hold
 from autograder.grading.own_code import OwnCode
 from autograder.grading.scoring import Effect, Essential, Scores, score
 from autograder.repair import Repair, misnamed
 from autograder.results import ExerciseResult, Fault, LineScore
+from autograder.sandbox.protocol import Raised
 from autograder.sandbox.session import Session
 
 
 class Attempt:
     """One student's answer to an exercise. Making it runs the tests."""
 
-    def __init__(
-        self, exercise: Exercise, code: OwnCode, session: Session, most_mistakes: int
-    ) -> None:
+    def __init__(self, exercise: Exercise, code: OwnCode, session: Session) -> None:
         self._exercise, self._code, self._session = exercise, code, session
-        self._rubric, self._runner = exercise.rubric, exercise.runner_in(session)
-        self._diagnosis = diagnose(self._rubric, self._runner, most_mistakes)
+        self._rubric = exercise.rubric
+        self._diagnosis, self._runner = exercise.diagnose(session, MOST_MISTAKES)
         self._causes = causes.causes_as_found(self._diagnosis)
-        self._effect = self._find_effect() if self._causes and most_mistakes else Effect()
+        self._effect = self._find_effect() if self._causes else Effect()
         self._hold = find_hold(session.doubts.get(exercise.name), self._runner.code.missing_modules)
         self.is_faulty = bool(self._causes) and not self._is_untouched()
         self._repair: Repair | None = None
@@ -86,6 +87,26 @@ class Attempt:
             if cause.evidence:
                 cause.evidence = reproduce(cause.evidence, self._runner) or cause.evidence
 
+    def illustrated(self, recorded: ExerciseResult) -> ExerciseResult | None:
+        """An earlier result with its failing cases shrunk and plotted, which spares the search.
+
+        None unless the code fails now just as it did then.
+        """
+        problem, findings = self._cell_problem, self._diagnosis.findings
+        found = {describe_finding(f, self._runner, False, problem).behaviour: f for f in findings}
+        shown = {fault.behaviour for fault in recorded.faults} - {""}
+        if self._hold or not shown or not shown <= found.keys():
+            return None
+
+        def with_details(fault: Fault) -> Fault:
+            if finding := found.get(fault.behaviour):
+                new = describe_finding(finding, self._runner, True, problem)
+                if new.where == fault.where:
+                    return replace(fault, message=new.message, tables=new.tables, plots=new.plots)
+            return fault
+
+        return replace(recorded, faults=list(map(with_details, recorded.faults)))
+
     def result(self, explain: bool) -> ExerciseResult:
         """`explain` shrinks and plots failing cases. The score is the same."""
         rubric, worth = self._rubric, self._rubric.worth
@@ -115,11 +136,14 @@ class Attempt:
         apply_hold(result, self._hold)
         return result
 
+    @property
+    def _cell_problem(self) -> Raised | None:
+        return next(filter(None, map(self._session.cell_problems.get, self._code.cells)), None)
+
     def _faults(self, scores: Scores, explain: bool) -> list[Fault]:
-        problem = next(filter(None, map(self._session.cell_problems.get, self._code.cells)), None)
         faults, charged = list[Fault](), iter(scores.charged)
         for cause in self._causes:
-            fault = describe_cause(cause, self._runner, explain, problem)
+            fault = describe_cause(cause, self._runner, explain, self._cell_problem)
             fault.lines = list(dict.fromkeys(line for _ in cause.charges for line in next(charged)))
             fault.slips = [self._code.mended_slip(slip) for slip in cause.slips]
             if not (cause.slips or (cause.evidence and cause.evidence.is_unwritten)):

@@ -100,8 +100,7 @@ def _where_it_shows(
 
 def mutant(grader: Grader, exercise: str, line: int, change: str, source: str) -> MutantFinding:
     """A mutant that is held counts as caught, since it would not get full marks unseen."""
-    result = grader.grade_code(exercise, source, most_mistakes=0)
     path = grader.assignment.solutions / EQUIVALENT_FILE
     known = runpy.run_path(str(path))["EQUIVALENT"] if path.exists() else {}
     reason = next((why for pattern, why in known.items() if re.search(pattern, change)), None)
-    return MutantFinding(exercise, line, change, result.score < result.max_score, reason)
+    return MutantFinding(exercise, line, change, not grader.passes(exercise, source), reason)

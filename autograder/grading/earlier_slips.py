@@ -12,7 +12,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.diagnosis.exercise import Exercise
-from autograder.diagnosis.search import MOST_MISTAKES
 from autograder.grading.attempt import Attempt
 from autograder.grading.own_code import OwnCode
 from autograder.intake.handout import Handout
@@ -57,7 +56,7 @@ def without_earlier_slips(
     with session.sibling({}) as apart:
         apart.program = replace(apart.program, stand_ins=stand_ins)
         apart.omissions.experiments = session.omissions.experiments  # An answer may be a plot.
-        attempt = Attempt(exercise, code, apart, MOST_MISTAKES)
+        attempt = Attempt(exercise, code, apart)
         attempt.search_for_repair()
         result = attempt.result(explain=False)
     names = ", ".join(f"`{name}`" for name in faulty)

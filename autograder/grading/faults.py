@@ -32,7 +32,7 @@ def describe_cause(
 ) -> Fault:
     """`explain` shrinks and plots the failing case."""
     if cause.evidence:
-        fault = _fault(cause.evidence, runner, explain, cell_problem)
+        fault = describe_finding(cause.evidence, runner, explain, cell_problem)
     else:
         fault = Fault([], "" if cause.mistakes else _BEHIND_ANOTHER)
     fault.mistakes = [_named(mistake) for mistake in dict.fromkeys(cause.mistakes)]
@@ -49,7 +49,7 @@ def merge_fault(faults: list[Fault], new: Fault) -> None:
     faults.append(new)
 
 
-def _fault(
+def describe_finding(
     finding: Finding, runner: CaseRunner, explain: bool, problem: protocol.Raised | None
 ) -> Fault:
     if explain and not finding.is_unwritten:

@@ -10,7 +10,7 @@ from autograder.cells import Role
 from autograder.diagnosis.catalogue import load_catalogues
 from autograder.diagnosis.exercise import Exercise
 from autograder.diagnosis.run_case import CaseRunner
-from autograder.diagnosis.search import MOST_MISTAKES, diagnose
+from autograder.diagnosis.search import diagnose
 from autograder.diagnosis.variations import Convention
 from autograder.errors import CourseError
 from autograder.files import digest
@@ -119,15 +119,18 @@ class Grader:
             self._points, written, lines, essentials, accepted, self._store.new_content()
         )
 
-    def grade(self, upload: Upload, detail: Detail, notebook: bool = False) -> Graded:
-        """`notebook` adds the one for the formgrader."""
+    def grade(
+        self, upload: Upload, detail: Detail, notebook: bool = False, recorded: Result | None = None
+    ) -> Graded:
+        """`notebook` adds the one for the formgrader. The repairs in a `recorded` result of the
+        same work are not searched for again."""
         answers, started = None, time.process_time()
         for catalogue in self.catalogues.values():
             catalogue.forget_objects()
         try:
             answers = read_answers(upload, self.handout)
             missing = Result(Status.MISSING, None, self._max_score, notes=["No file was sent."])
-            result = self._grade(answers, detail, started) if answers else missing
+            result = self._grade(answers, detail, started, recorded) if answers else missing
         except Unreadable as problem:
             result = Result(Status.UNREADABLE, None, self._max_score, notes=[str(problem)])
         except Exception as error:
@@ -152,24 +155,39 @@ class Grader:
         with self._sandboxes.session(program, started) as session:
             yield session
 
-    def _grade(self, answers: Answers, detail: Detail, started: float) -> Result:
+    def _grade(
+        self, answers: Answers, detail: Detail, started: float, recorded: Result | None
+    ) -> Result:
         with self._session(answers, started) as session:
             attempts = {}
             for done, name in enumerate(self._exercises, start=1):
                 session.keep_time_for(len(self._exercises) - done)
-                attempts[name] = self._attempt(name, answers, session, MOST_MISTAKES)
+                attempts[name] = self._attempt(name, answers, session)
             code_of = partial(OwnCode, answers=answers, handout=self.handout)
             spared = {
                 name: without_earlier_slips(exercise, attempts, code_of, self.handout, session)
                 for name, exercise in self._exercises.items()
             }
+            reused = {
+                name: result
+                for name, earlier in (recorded.exercises.items() if recorded else ())
+                if attempts[name].score_needs_repair
+                if (result := attempts[name].illustrated(earlier))
+            }
             # What only adds detail comes last, so that its time cannot change a score.
-            faulty = [attempts[n] for n, each in spared.items() if not each or each.result.faults]
+            faulty = [
+                attempts[name]
+                for name, each in spared.items()
+                if name not in reused and (not each or each.result.faults)
+            ]
             for attempt in sorted(faulty, key=lambda each: not each.score_needs_repair):
                 if attempt.score_needs_repair or detail is not Detail.SCORE:
                     attempt.search_for_repair()
             explain = detail is Detail.FEEDBACK
-            exercises = {n: fairer(each.result(explain), spared[n]) for n, each in attempts.items()}
+            exercises = {
+                name: reused.get(name) or fairer(attempt.result(explain), spared[name])
+                for name, attempt in attempts.items()
+            }
         if setup_problem := session.cell_problems.get(0):
             raise CourseError(f"The handout's setup cell fails. {as_sentence(setup_problem)}")
         holds = [
@@ -190,24 +208,27 @@ class Grader:
             Status.GRADED, score, self._max_score, exercises, notes, self._digests(answers)
         )
 
-    def grade_code(
-        self, exercise: str, source: str, most_mistakes: int = MOST_MISTAKES
-    ) -> ExerciseResult:
+    def grade_code(self, exercise: str, source: str) -> ExerciseResult:
         """Grade one answer cell by itself, in the sandbox."""
-        earlier = self.catalogues[exercise].earlier.exercises
-        texts = {name: self.catalogues[name].source for name in earlier} | {exercise: source}
-        answers = Answers("", [Code(Cell("code", texts[n]), n, Role.OWN, [n]) for n in texts])
+        answers = self._as_answers(exercise, source)
         with self._session(answers, time.process_time()) as session:
-            attempt = self._attempt(exercise, answers, session, most_mistakes)
-            if most_mistakes and attempt.score_needs_repair:
+            attempt = self._attempt(exercise, answers, session)
+            if attempt.score_needs_repair:
                 attempt.search_for_repair()
             return attempt.result(explain=False)
 
-    def _attempt(
-        self, name: str, answers: Answers, session: Session, most_mistakes: int
-    ) -> Attempt:
-        code = OwnCode(name, answers, self.handout)
-        return Attempt(self._exercises[name], code, session, most_mistakes)
+    def passes(self, exercise: str, source: str) -> bool:
+        """Whether one answer cell would get full marks."""
+        with self._session(self._as_answers(exercise, source), time.process_time()) as session:
+            return self._exercises[exercise].passes(session)
+
+    def _as_answers(self, exercise: str, source: str) -> Answers:
+        earlier = self.catalogues[exercise].earlier.exercises
+        texts = {name: self.catalogues[name].source for name in earlier} | {exercise: source}
+        return Answers("", [Code(Cell("code", texts[n]), n, Role.OWN, [n]) for n in texts])
+
+    def _attempt(self, name: str, answers: Answers, session: Session) -> Attempt:
+        return Attempt(self._exercises[name], OwnCode(name, answers, self.handout), session)
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {

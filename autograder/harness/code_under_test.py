@@ -3,16 +3,17 @@
 import hashlib
 import itertools
 import sys
+from collections import deque
 from pathlib import PurePath
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.harness.earlier_code import EarlierCode
 from autograder.sandbox import protocol
 from autograder.sandbox.inside.calls import Interpreter
-from autograder.sandbox.session import Session
+from autograder.sandbox.session import Session, Stopped
 from autograder.sandbox.values.figures import close_figures
 
 _REMEMBERED_REFERENCE_REPLIES = 50_000
@@ -53,6 +54,11 @@ class CodeUnderTest:
         return self.serial, hashlib.sha1(request, usedforsecurity=False).digest()
 
 
+class Question(NamedTuple):
+    probe: str
+    request: bytes
+
+
 class StudentCode(CodeUnderTest):
     def __init__(self, session: Session, exercise: str, likely: list[bytes]) -> None:
         """The `likely` requests are sent ahead in bulk, which saves a round trip for each."""
@@ -60,14 +66,33 @@ class StudentCode(CodeUnderTest):
         self._session, self._exercise = session, exercise
         replies = session.ask_ahead(exercise, likely)
         self.memory = {self.key(ask): reply for ask, reply in zip(likely, replies, strict=False)}
+        self.transcript: list[tuple[Question, bytes]] = []
+        """What was asked after those, with the replies."""
+        self.was_stopped = len(replies) < len(likely)
+        self._unread: deque[tuple[Question, bytes]] = deque()
+
+    def rewind(self) -> None:
+        """The questions so far will come again. They must not run twice, as they may change state."""
+        self._unread, self.transcript = deque(self.transcript), []
 
     def require_time(self) -> None:
         self._session.require_time(self._exercise)
 
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
-        return self._session.ask(self._exercise, probe, request)
+        question = Question(probe, request)
+        if self._unread and self._unread[0][0] == question:
+            reply = self._unread.popleft()[1]
+        else:
+            try:
+                reply = self._session.ask(self._exercise, probe, request)
+            except Stopped:
+                self.was_stopped = True
+                raise
+        self.transcript.append((question, reply))
+        return reply
 
     def past_use(self, probe: str, how: str) -> Exception:
+        self.was_stopped = True
         return self._session.abandon(self._exercise, probe, how)
 
 

@@ -73,7 +73,10 @@ def _explained(
             options.require_confinement()
             with start_workers(assignment, options, len(faulty)) as pool:
                 uploads = ((s, read_upload(assignment.submitted(s))) for s in faulty)
-                for student, graded in pool.grade_each(uploads, detail=Detail.FEEDBACK):
+                # Results of format 1 have no basis, and hold no repairs.
+                recorded = {s: result for s, (_, result) in stored.items() if result.basis}
+                each = pool.grade_each(uploads, detail=Detail.FEEDBACK, recorded=recorded.get)
+                for student, graded in each:
                     (grade, result), fresh = stored.pop(student), graded.result
                     if _scoring(fresh) != _scoring(result):
                         warnings.append(f"{student}'s recorded grade is out of date: grade again.")

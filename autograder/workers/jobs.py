@@ -29,11 +29,13 @@ def make_grader(assignment: Assignment, sandboxes: SandboxPool) -> AnyGrader:
 def answer(grader: AnyGrader, request: Request) -> object:
     if isinstance(request, GetOutline):
         return grader.outline()
-    if isinstance(request, Grade):
-        return grader.grade(request.upload, request.detail, request.notebook)
     if isinstance(grader, OrdinaryGrader):
+        if isinstance(request, Grade):
+            return grader.grade(request.upload, request.detail, request.notebook)
         raise CourseError("That takes an assignment with a hidden suite, not an ordinary one.")
     match request:
+        case Grade():
+            return grader.grade(request.upload, request.detail, request.notebook, request.recorded)
         case Verify():
             return prove(grader, request.source_notebook, request.rules)
         case PlanAudit():

@@ -21,6 +21,7 @@ from autograder.replies import (
     VariationFinding,
     grader_error,
 )
+from autograder.results import Result
 from autograder.workers.requests import GetOutline, Grade, MakeClass, PlanAudit, Request, Verify
 from autograder.workers.snapshot import Snapshot
 from autograder.workers.worker import Worker
@@ -77,9 +78,15 @@ class Pool:
         *,
         detail: Detail = Detail.SCORE,
         notebook: bool = False,
+        recorded: Callable[[Key], Result | None] = lambda key: None,
     ) -> Iterator[tuple[Key, Graded]]:
-        """As they finish. A failure becomes that submission's `grader-error`."""
-        requests = ((key, Grade(upload, detail, notebook)) for key, upload in uploads)
+        """As they finish. A failure becomes that submission's `grader-error`.
+
+        `recorded` gives a current result of the same work, whose repairs are then reused.
+        """
+        requests = (
+            (key, Grade(upload, detail, notebook, recorded(key))) for key, upload in uploads
+        )
         for key, reply in self._map(requests):
             yield key, Graded(grader_error(reply)) if isinstance(reply, CourseError) else reply
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from autograder.intake.upload import Upload
 from autograder.replies import AuditJob, Detail
+from autograder.results import Result
 
 
 class GetOutline(Struct):
@@ -16,6 +17,7 @@ class Grade(Struct):
     upload: Upload
     detail: Detail
     notebook: bool
+    recorded: Result | None = None
 
 
 class Verify(Struct):

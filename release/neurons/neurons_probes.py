@@ -13,6 +13,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable
+from functools import cache
 from types import FrameType
 from typing import Any
 
@@ -296,13 +297,14 @@ def single_precision(cls: type) -> list[str]:
         cases = ({"X": [[x, 1.0]], "y": [label]} for label in (1, -1))
         return [_train(cls(eta=0.25, n_epochs=1), "fit", each)["weights"] for each in cases]
 
-    def fitted(y: list[int]) -> Any:
+    @cache
+    def fitted(sign: int) -> Any:
         model = cls(eta=0.07, n_epochs=2)
-        _train(model, "fit", {"X": X, "y": y})
+        _train(model, "fit", {"X": X, "y": [sign, -sign, sign]})
         return model
 
     def shows(read: Callable[[Any], Any]) -> bool:
-        found = (numbers(read(fitted(y)), "") for y in ([1, -1, 1], [-1, 1, -1]))
+        found = (numbers(read(fitted(sign)), "") for sign in (1, -1))
         return _holds(lambda: any(_is_float32(number) for each in found for number in each))
 
     if (

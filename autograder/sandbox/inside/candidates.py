@@ -62,23 +62,40 @@ class Candidates:
 
 @lru_cache(maxsize=16)
 def _compiled(source: str, original: str, file: str) -> CodeType:
-    try:
-        module = ast.parse(source)
-    except SyntaxError:
-        module = ast.parse(_MAGIC.sub(r"\1pass", source))
-    lines, known = source.split("\n"), set(original.split("\n"))
+    """From text, which takes half as long as from a syntax tree."""
+    has_magics, statements = _run_once(original)
+    known = set(original.split("\n"))
     # An import that the student never used may not have been run.
-    in_use = set(re.findall(r"\w+", "\n".join(line for line in lines if line not in known)))
-    module.body = [
-        node
-        for node in module.body
-        if isinstance(node, DEFINITIONS)
-        or (isinstance(node, IMPORTS) and in_use & {n.asname or n.name for n in node.names})
-        or not known.issuperset(lines[node.lineno - 1 : node.end_lineno])
-    ]
+    in_use = set(re.findall(r"\w+", "\n".join(set(source.split("\n")) - known)))
+    text = "\n{}\n".format(_without_magics(source) if has_magics else source)
+    for lines, imported in statements:
+        if in_use.isdisjoint(imported):
+            text = text.replace(lines, "\n" * lines.count("\n"))
     lazy = __future__.annotations.compiler_flag * ("import annotations" in original)
-    code: CodeType = compile(module, file, "exec", lazy, dont_inherit=True)
-    return code
+    return compile(text[1:], file, "exec", lazy, dont_inherit=True)
+
+
+@lru_cache(maxsize=16)
+def _run_once(cell: str) -> tuple[bool, list[tuple[str, set[str]]]]:
+    """Whether it has magics, and its statements other than definitions: each as whole lines
+    between line ends, with the names that it imports."""
+    try:
+        module, has_magics = ast.parse(cell), False
+    except SyntaxError:
+        module, has_magics = ast.parse(cell := _without_magics(cell)), True
+    lines = cell.split("\n")
+    return has_magics, [
+        (
+            "\n".join(["", *lines[node.lineno - 1 : node.end_lineno], ""]),
+            {n.asname or n.name for n in node.names} if isinstance(node, IMPORTS) else set(),
+        )
+        for node in module.body
+        if not isinstance(node, DEFINITIONS)
+    ]
+
+
+def _without_magics(source: str) -> str:
+    return _MAGIC.sub(r"\1pass", source)
 
 
 class StepCounter:

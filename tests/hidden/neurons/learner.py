@@ -88,13 +88,14 @@ class Learner:
         """Whether some z comes within rounding of 0: then nudging X changes the updates."""
         if self.work.exercise != "perceptron":
             return False
-        start, single = self.start(case), self.is_single()
+        start = self.start(case)
         is_random = len(set(start)) == len(start) and all(round(w, 6) != w for w in start[1:])
-        if is_random and not (single and len(case["y"]) * case["n_epochs"] > 100):
+        if is_random and not (len(case["y"]) * case["n_epochs"] > 100 and self.is_single()):
             return False  # From a random start, only a long fit in float32 comes that close.
         numbers = (*start, case["eta"], *(x for row in case["X"] for x in row))
         if all((1024 * number).is_integer() for number in map(float, numbers)):
             return False  # The arithmetic is exact, in any order.
+        single = self.is_single()
         size = SINGLE_NUDGE if single else NUDGE
         for nudge in (size, -size):
             X = [

@@ -2,6 +2,8 @@
 ties really happen, and a student can follow the failing case on paper."""
 
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from hypothesis import settings
@@ -84,9 +86,9 @@ def random_data(draw):
 @cache
 def iris(first_class, standardised):
     """Sepal and petal length of two neighbouring species, the first as -1."""
-    from sklearn.datasets import load_iris
-
-    X = load_iris().data[50 * first_class : 50 * first_class + 100][:, [0, 2]]
+    # Importing scikit-learn for its copy would cost each worker a second, and 100 MB.
+    path = Path(find_spec("sklearn").origin).parent / "datasets/data/iris.csv"
+    X = np.loadtxt(path, delimiter=",", skiprows=1 + 50 * first_class, max_rows=100, usecols=(0, 2))
     return (X - X.mean(0)) / X.std(0) if standardised else X, np.repeat([-1, 1], 50)
 
 

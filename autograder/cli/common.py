@@ -1,6 +1,7 @@
 """Arguments and output that several commands share."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated
@@ -14,6 +15,7 @@ lazy from autograder.authoring.build import build
 lazy from autograder.layout import Assignment, Course
 
 _LISTED = 30
+_SECONDS_BETWEEN_LINES = 10
 Commands = dict[str, Callable[..., None]]
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", show_default=False)]
 OptionalAssignment = Annotated[
@@ -71,11 +73,14 @@ def say(text: str, err: bool = False) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal. Elsewhere, a line for each quarter of a long run."""
+    """A bar on a terminal. Elsewhere, a line every few seconds."""
     if not sys.stderr.isatty():
+        last = time.monotonic()
 
         def log(done: int, total: int) -> None:
-            if total >= 100 and 4 * done // total > 4 * (done - 1) // total:
+            nonlocal last
+            if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+                last = time.monotonic()
                 say(f"{label}: {done} of {total}", err=True)
 
         yield log

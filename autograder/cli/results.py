@@ -51,10 +51,10 @@ def feedback(
 ) -> None:
     """Write each student's feedback page into feedback/, and zip the pages for an LMS."""
     found = find(assignment)
-    everyone = refresh_grades(found)
     with progress_bar("Writing feedback") as progress:
+        everyone = refresh_grades(found)
         pages, warnings = write_feedback(found, Options(jobs, unconfined), progress=progress)
-    zips, unpacked = pack_feedback(found, everyone, pages)
+        zips, unpacked = pack_feedback(found, everyone, pages)
     say_notices({grade.student: grade.notices for grade in everyone if grade.student in pages})
     say_some(warnings + unpacked, err=True)
     if not pages:

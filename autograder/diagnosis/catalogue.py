@@ -70,6 +70,10 @@ class Catalogue:
         mixes = ((*self.free_choices, *filter(None, mix)) for mix in product(*options))
         return sorted(filter(self._code, islice(mixes, _MOST_MIXES)), key=len)
 
+    @property
+    def has_promoted(self) -> bool:
+        return any(mistake.id in self.accepted for mistake in self.mistakes)
+
     def choices(self, variation: Variation) -> list[EditChoice]:
         """The edits to try on a student."""
         if isinstance(variation, Convention) and variation.follows:

@@ -60,8 +60,7 @@ class RepairSearch:
 
     def _confirm(self, sources: repair.Sources) -> set[int]:
         catalogue, stages = self._exercise.catalogue, self._exercise.rubric.stages
-        has_promoted = any(mistake.id in catalogue.accepted for mistake in catalogue.mistakes)
-        clean = self.diagnose(sources, MOST_MISTAKES * has_promoted).clean_stages
+        clean = self.diagnose(sources, MOST_MISTAKES * catalogue.has_promoted).clean_stages
         return {number for number, stage in enumerate(stages) if stage in clean}
 
 

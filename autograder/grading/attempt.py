@@ -21,10 +21,16 @@ from autograder.sandbox.session import Session
 class Attempt:
     """One student's answer to an exercise. Making it runs the tests."""
 
-    def __init__(self, exercise: Exercise, code: OwnCode, session: Session) -> None:
+    def __init__(
+        self,
+        exercise: Exercise,
+        code: OwnCode,
+        session: Session,
+        most_mistakes: int = MOST_MISTAKES,
+    ) -> None:
         self._exercise, self._code, self._session = exercise, code, session
         self._rubric = exercise.rubric
-        self._diagnosis, self._runner = exercise.diagnose(session, MOST_MISTAKES)
+        self._diagnosis, self._runner = exercise.diagnose(session, most_mistakes)
         self._causes = causes.causes_as_found(self._diagnosis)
         self._effect = self._find_effect() if self._causes else Effect()
         self._hold = find_hold(session.doubts.get(exercise.name), self._runner.code.missing_modules)

@@ -71,7 +71,7 @@ def variation(grader: Grader, exercise: str, number: int) -> VariationFinding:
     costs = [result.max_score - result.score for _, result in tried]
     unnamed = [result for _, result in tried if result.mistakes != [varied.id]]
     names = _names(unnamed[0] if unnamed else tried[0][1])
-    caught = bool(failing_self_checks(grader, exercise, tried[0][0]))
+    caught = bool(failing_self_checks(grader, exercise, tried[0][0], most=1))
     return VariationFinding(
         exercise, varied.id, False, len(tried), min(costs), max(costs), names, caught
     )

@@ -10,7 +10,7 @@ from autograder.cells import Role
 from autograder.diagnosis.catalogue import load_catalogues
 from autograder.diagnosis.exercise import Exercise
 from autograder.diagnosis.run_case import CaseRunner
-from autograder.diagnosis.search import diagnose
+from autograder.diagnosis.search import MOST_MISTAKES, diagnose
 from autograder.diagnosis.variations import Convention
 from autograder.errors import CourseError
 from autograder.files import digest
@@ -159,33 +159,25 @@ class Grader:
         self, answers: Answers, detail: Detail, started: float, recorded: Result | None
     ) -> Result:
         with self._session(answers, started) as session:
-            attempts = {}
+            attempts, reused = {}, {}
             for done, name in enumerate(self._exercises, start=1):
                 session.keep_time_for(len(self._exercises) - done)
-                attempts[name] = self._attempt(name, answers, session)
+                earlier = recorded.exercises.get(name) if recorded else None
+                attempts[name], reused[name] = self._reattempt(name, answers, session, earlier)
             code_of = partial(OwnCode, answers=answers, handout=self.handout)
             spared = {
                 name: without_earlier_slips(exercise, attempts, code_of, self.handout, session)
                 for name, exercise in self._exercises.items()
-            }
-            reused = {
-                name: result
-                for name, earlier in (recorded.exercises.items() if recorded else ())
-                if attempts[name].score_needs_repair
-                if (result := attempts[name].illustrated(earlier))
+                if not reused[name]
             }
             # What only adds detail comes last, so that its time cannot change a score.
-            faulty = [
-                attempts[name]
-                for name, each in spared.items()
-                if name not in reused and (not each or each.result.faults)
-            ]
+            faulty = [attempts[n] for n, each in spared.items() if not each or each.result.faults]
             for attempt in sorted(faulty, key=lambda each: not each.score_needs_repair):
                 if attempt.score_needs_repair or detail is not Detail.SCORE:
                     attempt.search_for_repair()
             explain = detail is Detail.FEEDBACK
             exercises = {
-                name: reused.get(name) or fairer(attempt.result(explain), spared[name])
+                name: reused[name] or fairer(attempt.result(explain), spared[name])
                 for name, attempt in attempts.items()
             }
         if setup_problem := session.cell_problems.get(0):
@@ -227,8 +219,24 @@ class Grader:
         texts = {name: self.catalogues[name].source for name in earlier} | {exercise: source}
         return Answers("", [Code(Cell("code", texts[n]), n, Role.OWN, [n]) for n in texts])
 
-    def _attempt(self, name: str, answers: Answers, session: Session) -> Attempt:
-        return Attempt(self._exercises[name], OwnCode(name, answers, self.handout), session)
+    def _attempt(
+        self, name: str, answers: Answers, session: Session, most_mistakes: int = MOST_MISTAKES
+    ) -> Attempt:
+        code = OwnCode(name, answers, self.handout)
+        return Attempt(self._exercises[name], code, session, most_mistakes)
+
+    def _reattempt(
+        self, name: str, answers: Answers, session: Session, recorded: ExerciseResult | None
+    ) -> tuple[Attempt, ExerciseResult | None]:
+        """With the recorded result made ready for feedback, where that spares a search."""
+        has_promoted = self.catalogues[name].has_promoted
+        if recorded and recorded.faults and not (recorded.mistakes or has_promoted):
+            attempt = self._attempt(name, answers, session, most_mistakes=0)
+            if result := attempt.illustrated(recorded):
+                return attempt, result
+        attempt = self._attempt(name, answers, session)
+        was_searched = attempt.score_needs_repair
+        return attempt, attempt.illustrated(recorded) if recorded and was_searched else None
 
     def _digests(self, answers: Answers) -> dict[str, str]:
         code = {

@@ -52,8 +52,10 @@ def _graded(grader: Grader, notebook: bytes) -> Result:
     return result
 
 
-def failing_self_checks(grader: Grader, exercise: str, code: str) -> list[str]:
+def failing_self_checks(
+    grader: Grader, exercise: str, code: str, most: int | None = None
+) -> list[str]:
     """For the course's own code only: it runs in this process."""
     runner: ModuleType = importlib.import_module("selfcheck")
     reference = ReferenceCode(code, grader.catalogues[exercise].earlier)
-    return list(runner.failing(exercise, reference.namespace))
+    return list(runner.failing(exercise, reference.namespace, most))

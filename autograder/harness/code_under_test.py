@@ -72,7 +72,7 @@ class StudentCode(CodeUnderTest):
         self._unread: deque[tuple[Question, bytes]] = deque()
 
     def rewind(self) -> None:
-        """The questions so far will come again. They must not run twice, as they may change state."""
+        """The questions so far will come again. To run them twice might change the answers."""
         self._unread, self.transcript = deque(self.transcript), []
 
     def require_time(self) -> None:

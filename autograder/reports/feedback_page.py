@@ -1,7 +1,7 @@
 """Writes each student's feedback page, where nbgrader's `release_feedback` looks for it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from autograder.cells import answer_id, check_id
@@ -12,18 +12,17 @@ from autograder.course.return_address import return_addresses
 from autograder.errors import CourseError
 from autograder.gradebook.cell_mark import CellMark
 from autograder.gradebook.lock import course_lock
-from autograder.intake.upload import read_upload
 from autograder.layout import Assignment
-from autograder.replies import Detail
+from autograder.reports.explained import explained
 from autograder.reports.figures import data_url
 from autograder.reports.html import render
 from autograder.reports.losses import attempted, losses
 from autograder.reports.own_work import OwnWork, read_own_work
 from autograder.reports.page_files import gets_page, remove_pages, save_page
-from autograder.results import Result, Status
+from autograder.results import Result
 from autograder.text import named
 from autograder.workers.pool import Progress
-from autograder.workers.start import Options, start_workers
+from autograder.workers.start import Options
 
 NO_PAGES = "No page was written, because no grade can be shown yet. The causes are given above."
 
@@ -48,7 +47,7 @@ def write_feedback(
         ready, addresses = list(filter(gets_page, chosen)), return_addresses(assignment)
         if not ready and not warnings:
             raise CourseError(f"Nothing is graded yet. Run `autograder grade {assignment.name}`.")
-        for done, (grade, result) in enumerate(_explained(assignment, ready, options, warnings), 1):
+        for done, (grade, result) in enumerate(explained(assignment, ready, options, warnings), 1):
             student, address = grade.student, addresses[grade.student]
             page = _page(assignment, grade, result)
             for each in grade.for_each_page():
@@ -60,40 +59,6 @@ def write_feedback(
                 )
             progress(done, len(ready))
     return pages, warnings
-
-
-def _explained(
-    assignment: Assignment, everyone: list[FinalGrade], options: Options, warnings: list[str]
-) -> Iterator[tuple[FinalGrade, Result]]:
-    """Faulty work runs once more, to shrink its failing cases and to draw them."""
-    stored = {grade.student: (grade, grade.result) for grade in everyone if grade.result}
-    faulty = [student for student, (_, result) in stored.items() if _worth_explaining(result)]
-    if faulty:
-        try:
-            options.require_confinement()
-            with start_workers(assignment, options, len(faulty)) as pool:
-                uploads = ((s, read_upload(assignment.submitted(s))) for s in faulty)
-                # Results of format 1 have no basis, and hold no repairs.
-                recorded = {s: result for s, (_, result) in stored.items() if result.basis}
-                each = pool.grade_each(uploads, detail=Detail.FEEDBACK, recorded=recorded.get)
-                for student, graded in each:
-                    (grade, result), fresh = stored.pop(student), graded.result
-                    if _scoring(fresh) != _scoring(result):
-                        warnings.append(f"{student}'s recorded grade is out of date: grade again.")
-                    yield grade, fresh if _scoring(fresh) == _scoring(result) else result
-        except CourseError as obstacle:
-            warnings.append(f"The pages have no figures or shrunk cases. {obstacle}")
-    yield from stored.values()
-
-
-def _worth_explaining(result: Result) -> bool:
-    exercises = result.exercises.values()
-    faults = (loss.fault for exercise in exercises for loss in losses(exercise))
-    return result.status is Status.GRADED and not all(fault.stopped for fault in faults)
-
-
-def _scoring(result: Result) -> object:
-    return [(exercise.lines, exercise.mistakes) for exercise in result.exercises.values()]
 
 
 def _page(assignment: Assignment, grade: FinalGrade, result: Result) -> bytes:

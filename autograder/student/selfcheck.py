@@ -30,6 +30,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import islice
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -331,7 +332,7 @@ def _work(exercise: str, namespace: Namespace) -> Work:
     return Work(exercise, namespace, read_rules()["accepted"])
 
 
-def _run(work: Work, waived: Collection[str] = ()) -> list[CheckResult]:
+def _run(work: Work, waived: Collection[str] = ()) -> Iterator[CheckResult]:
     checks = [c for c in _all_checks() if work.exercise in c.exercises and c.name not in waived]
     results: list[CheckResult] = []
     is_endless = False
@@ -344,7 +345,7 @@ def _run(work: Work, waived: Collection[str] = ()) -> list[CheckResult]:
             if state in (State.FAILED, State.UNCHECKED) and _follows(each, detail, results):
                 state, detail = State.UNCHECKED, ""
         results.append(CheckResult(each.name, each.title, state, detail))
-    return results
+        yield results[-1]
 
 
 def _follows(each: Check, detail: str, earlier: list[CheckResult]) -> bool:
@@ -356,9 +357,10 @@ def _obstacles(results: Sequence[CheckResult]) -> list[CheckResult]:
     return [result for result in results if result.state not in (State.PASSED, State.SKIPPED)]
 
 
-def failing(exercise: str, namespace: Namespace) -> list[str]:
-    """The names of the exercise's checks that do not pass, waived or not."""
-    return [r.name for r in _run(_work(exercise, namespace)) if r.state is not State.PASSED]
+def failing(exercise: str, namespace: Namespace, most: int | None = None) -> list[str]:
+    """The names of the exercise's checks that do not pass, waived or not. It stops at `most`."""
+    results = _run(_work(exercise, namespace))
+    return list(islice((r.name for r in results if r.state is not State.PASSED), most))
 
 
 @dataclass(frozen=True)
@@ -444,7 +446,7 @@ def report(
     whether the grader would get the same definitions.
     """
     work = _work(exercise, namespace)
-    results = _run(work, read_rules()["waived"].get(exercise, ()))
+    results = list(_run(work, read_rules()["waived"].get(exercise, ())))
     if history and (handout := read_handout()):
         found = dict.fromkeys(handout.surprises(work.names_used, namespace, history, saved))
         if found:

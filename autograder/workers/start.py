@@ -45,10 +45,15 @@ class Options:
 
 
 @contextmanager
-def start_workers(assignment: Assignment, options: Options, workload: int) -> Iterator[Pool]:
-    """Raises `CourseError` if the suite is at fault, or lacks stored cases."""
+def start_workers(
+    assignment: Assignment, options: Options, workload: int, weight: int = 1
+) -> Iterator[Pool]:
+    """For `workload` tasks, each as long as `weight` gradings.
+
+    Raises `CourseError` if the suite is at fault, or lacks stored cases.
+    """
     snapshot = Snapshot.of(assignment)
-    jobs = options.jobs or min(default_jobs(), 1 + workload // _SUBMISSIONS_PER_WORKER)
+    jobs = options.jobs or min(default_jobs(), 1 + weight * workload // _SUBMISSIONS_PER_WORKER)
     jobs = 1 if options.scheduler else min(jobs, max(workload, 1))
     with _pool(assignment, snapshot, options, jobs) as pool:
         if pool.outline.new_cases and (tests := pool.outline.new_cases.drawn_for):

@@ -67,12 +67,13 @@ def _compiled(source: str, original: str, file: str) -> CodeType:
     known = set(original.split("\n"))
     # An import that the student never used may not have been run.
     in_use = set(re.findall(r"\w+", "\n".join(set(source.split("\n")) - known)))
-    text = "\n{}\n".format(_without_magics(source) if has_magics else source)
+    text = f"\n{_without_magics(source) if has_magics else source}\n"
     for lines, imported in statements:
         if in_use.isdisjoint(imported):
             text = text.replace(lines, "\n" * lines.count("\n"))
     lazy = __future__.annotations.compiler_flag * ("import annotations" in original)
-    return compile(text[1:], file, "exec", lazy, dont_inherit=True)
+    code: CodeType = compile(text[1:], file, "exec", lazy, dont_inherit=True)
+    return code
 
 
 @lru_cache(maxsize=16)

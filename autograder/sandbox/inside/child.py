@@ -25,7 +25,7 @@ import threadpoolctl
 from autograder.cells import Role
 from autograder.files import Files, write_tree
 from autograder.sandbox import protocol
-from autograder.sandbox.inside import calls, determinism, endless_loops, syntax
+from autograder.sandbox.inside import calls, determinism, endless_loops, sklearn_shortcuts, syntax
 from autograder.sandbox.inside.calls import Interpreter
 from autograder.sandbox.inside.candidates import Candidates
 from autograder.sandbox.inside.cells import CellRunner
@@ -56,6 +56,7 @@ def preload(imports: list[str], files: Files) -> None:
         # A name that ends in "?" was read from a notebook, and may be no module.
         with contextlib.suppress(*[Exception] * name.endswith("?")):
             _probe_modules[name] = importlib.import_module(name.removesuffix("?"))
+    sklearn_shortcuts.install()
     sys.dont_write_bytecode = True
     empty_folder(folder)
     sys.path_importer_cache.pop(str(folder), None)

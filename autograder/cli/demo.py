@@ -23,7 +23,9 @@ from autograder.layout import Assignment
 from autograder.reports.class_report import write_report
 from autograder.reports.feedback_page import write_feedback
 from autograder.reports.grades_csv import grade_rows, write_csv
-from autograder.workers.start import Options, start_workers
+from autograder.workers.pool import Pool
+from autograder.workers.snapshot import Snapshot
+from autograder.workers.start import Options
 
 ASSIGNMENT = "neurons"
 _OWN_CODE = Options(unconfined=True)  # The class is made from the course's own solutions.
@@ -35,9 +37,9 @@ def run_demo(folder: Path | None, students: int) -> None:
     course = create_course(folder or Path(tempfile.mkdtemp(prefix="autograder-demo-")))
     assignment = course.assignment(ASSIGNMENT)
     say(f"1. Made a course in {course.root}")
-    build(assignment)
-    say(f"2. Built {ASSIGNMENT}: the reference gets full marks, and the stubs none")
-    with start_workers(assignment, _OWN_CODE, 1) as pool:
+    with Pool(Snapshot.of(assignment), 1) as pool:  # It loads the suite during the build.
+        build(assignment)
+        say(f"2. Built {ASSIGNMENT}: the reference gets full marks, and the stubs none")
         notebooks = pool.synthetic_class(students)
     work = {f"synthetic-{n:03}": notebook for n, notebook in enumerate(notebooks, start=1)}
     _hand_in(assignment, work)

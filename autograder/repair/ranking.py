@@ -25,7 +25,6 @@ Candidate = tuple[Edit, ...]
 _MOST_GAIN_IN_WORDING = 3.0
 _GAIN_FROM_A_MISTAKE = 0.75
 """For a word that a named mistake lacks, and again for one that it adds."""
-_MOST_GAIN = _MOST_GAIN_IN_WORDING + 2 * _GAIN_FROM_A_MISTAKE
 _MOST_COST = 16.0
 _COST_OF_REPEATING = 0.5
 _MOST_REPEATS = 4
@@ -53,8 +52,11 @@ class Ranking:
         self._scopes: dict[Function, Scope] = {}
         self._suspicion: dict[Statement, float] = {}
         self._known_cost, self._parallel = cache(self._find_known_cost), cache(_parallel_wording)
+        self._phrases = cache(phrases)
         self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._serial = count()
+        signs = bool(evidence.known.right_words) + bool(evidence.known.wrong_words)
+        self._most_gain = _MOST_GAIN_IN_WORDING + signs * _GAIN_FROM_A_MISTAKE
         self._alike: dict[object, list[Edit]] = defaultdict(list)
         raised = evidence.raised
         place = {raised.place} if raised and raised.place and raised.kind != "Endless" else set()
@@ -148,7 +150,7 @@ class Ranking:
             is_inside = statement.start <= start and end <= statement.head_end
             if is_inside and edit.advice not in (Advice.PLACE, Advice.EXTRA) and not edit.is_rename:
                 cost = edit.cost + self._suspicion[statement]
-                self._push(cost - _MOST_GAIN, partial(self._weigh, edit, cost))
+                self._push(cost - self._most_gain, partial(self._weigh, edit, cost))
             else:
                 self._place(edit)
 
@@ -165,7 +167,8 @@ class Ranking:
     def _weigh(self, edit: Edit, cost: float) -> None:
         statement = edit.statement
         inside = tuple(splice for splice in edit.splices if not splice.text.endswith("\n"))
-        head, new = statement.head, new_head(edit._replace(splices=inside))
+        head = statement.head
+        new = new_head(edit if inside == edit.splices else edit._replace(splices=inside))
         if not inside or new is None:
             return self._place(edit)
         if new == head:
@@ -182,7 +185,7 @@ class Ranking:
         """How much nearer the reference a statement comes, and how many signs of a fault go."""
         scope = self._scopes[statement.function]
         old_words, new_words = words(statement.head), words(new)
-        before, after = phrases(old_words), phrases(new_words)
+        before, after = self._phrases(old_words), phrases(new_words)
         wanted, missing = scope.likeness.wanted(statement), scope.likeness.missing
         come, go = after - before, before - after
         gained = math.fsum(wanted.get(p, 0) * (1.2 if p in missing else 0.5) for p in come)

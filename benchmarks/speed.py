@@ -1,8 +1,6 @@
 """Times the kit beside its peers: `python -m benchmarks.speed --help`."""
 
-import compileall
 import itertools
-import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -10,11 +8,10 @@ import typer
 
 from autograder.authoring.init_course import create_course
 from autograder.files import write_tree
-from autograder.layout import PACKAGE
 
 from benchmarks import peers
 from benchmarks.classes import make_class
-from benchmarks.timing import timed
+from benchmarks.timing import compile_libraries, timed
 from support import notebooks
 
 
@@ -80,8 +77,7 @@ def main(
     large: int = typer.Option(3000, help="A second class for `neurons`. 0 for none."),
     jobs: int = 2,
 ):
-    for library in (PACKAGE, sysconfig.get_path("purelib")):
-        compileall.compile_dir(library, quiet=2, workers=jobs)
+    compile_libraries()
     for name in assignments or ["neurons", "limits", "practice"]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)

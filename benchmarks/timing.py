@@ -1,13 +1,17 @@
 """Times a whole command, and watches the memory of all of its processes."""
 
+import compileall
 import contextlib
 import os
 import subprocess
+import sysconfig
 import tempfile
 import time
 from typing import NamedTuple
 
 import psutil
+
+from autograder.layout import PACKAGE
 
 from support.commands import SCRIPTS
 
@@ -15,7 +19,12 @@ from support.commands import SCRIPTS
 class Timing(NamedTuple):
     seconds: float
     peak_mb: float
-    """Resident memory summed over the processes, so pages that they share count more than once."""
+    """Resident memory of all the processes, with each page that they share counted once (PSS)."""
+
+
+def compile_libraries():
+    for library in (PACKAGE, sysconfig.get_path("purelib")):
+        compileall.compile_dir(library, quiet=2, workers=0)
 
 
 def timed(folder, program, *arguments):
@@ -41,5 +50,5 @@ def _resident(process):
     with contextlib.suppress(psutil.Error):
         for member in (process, *process.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
-                total += member.memory_info().rss
+                total += member.memory_full_info().pss
     return total

@@ -2,9 +2,11 @@ import signal
 import subprocess
 import sys
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 
+from autograder.cli import common
 from autograder.cli.application import app
 
 from support import ROOT, notebooks
@@ -107,3 +109,13 @@ def test_json_has_the_fixed_fields_and_every_status(run, course):
 def test_a_students_escape_codes_do_not_reach_the_terminal(run):
     path = run.submit("noisy", notebooks.answered(sgd="raise ValueError('\\x1b[2J')"))
     assert "ValueError: ?[2J" in run("try", "neurons", path).stdout
+
+
+def test_without_a_terminal_a_long_run_logs_its_progress(monkeypatch, capsys):
+    clock = [0]
+    monkeypatch.setattr(common, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    with common.progress_bar("Grading") as progress:
+        for done in range(1, 8):
+            clock[0] += 4
+            progress(done, 7)
+    assert capsys.readouterr().err == "Grading: 3 of 7\nGrading: 6 of 7\n"

@@ -14,6 +14,7 @@ from autograder.layout import Course
 from autograder.replies import Detail
 from autograder.reports.class_report import write_report
 from autograder.reports.feedback_page import write_feedback
+from autograder.sandbox.confine import ABI_CAP_VARIABLE
 from autograder.workers.start import Options, start_workers
 
 from support import notebooks, quiz
@@ -237,3 +238,38 @@ def test_adding_a_fault_never_raises_a_score(grader, numbers):
     if not any(pair <= set(numbers) for pair in OVERRIDES):
         for number in numbers:
             assert score_with(grader, numbers) <= score_with(grader, set(numbers) - {number}) < 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edit", [UNLISTED, ("adaline", "X.T @ errors", "X @ errors")])
+def test_feedback_takes_over_a_recorded_repair_and_ends_as_a_new_search_would(grader, edit):
+    files = {"neurons.ipynb": notebooks.as_bytes(answered(adaline=edited(*edit)))}
+    recorded, searched = (located(grader, files, each) for each in (Detail.SCORE, Detail.FEEDBACK))
+    for result in (recorded, searched):
+        slips(result.exercises["adaline"])[0].advice = "Only the record says this."
+        for fault in result.exercises["adaline"].faults:
+            fault.behaviour *= result is recorded  # It depends on the case that is shown.
+    ((_, reused),) = grader.pool.grade_each(
+        [(0, Upload(files))], detail=Detail.FEEDBACK, recorded=lambda _: recorded
+    )
+    for fault in reused.result.exercises["adaline"].faults:
+        fault.behaviour = ""
+    assert reused.result == searched
+
+
+@pytest.mark.slow
+def test_feedback_runs_work_again_only_if_it_changed(course, run):
+    """Without Landlock nothing can run, so figures and lines come from the first time."""
+    no_sandbox, page = {ABI_CAP_VARIABLE: "0"}, course / "feedback/a/neurons/neurons.html"
+    run.submit("a", answered(perceptron=edited(*NAMED)))
+    run("grade", "neurons")
+    run("feedback", "neurons")
+    first = page.read_text()
+    assert "Look at cell" in first and "image/svg" in first
+    assert "no figures" not in run("feedback", "neurons", env=no_sandbox).stderr
+    assert page.read_text() == first
+
+    run.submit("a", answered(perceptron="\n" + edited(*NAMED)))
+    run("grade", "neurons")
+    assert "no figures" in run("feedback", "neurons", env=no_sandbox).stderr
+    assert "image/svg" not in page.read_text()

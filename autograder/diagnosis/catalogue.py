@@ -19,7 +19,7 @@ from autograder.harness.earlier_code import EarlierCode, load_earlier_code
 from autograder.layout import Assignment
 from autograder.settings import FILE_NAME
 
-_CACHED_VARIANTS = 3000
+_CACHED_VARIANTS = 4000
 _MOST_MIXES = 256
 _FOLLOWS = -1
 
@@ -116,7 +116,8 @@ class Catalogue:
         key = frozenset(choice for choice in variant if not spoiler(choice.variation))
         if key not in self._variants:
             if len(self._variants) >= _CACHED_VARIANTS:
-                self._variants.clear()
+                # Each search goes through them in one order, so the oldest are wanted soonest.
+                self._variants.popitem()
             text = self._code(key)
             self._variants[key] = ReferenceCode(text, self.earlier) if text else None
         if code := self._variants[key]:

@@ -33,12 +33,13 @@ class Work(Side):
         """False on a second chance: an earlier stage has a fault, so check only what it spares."""
         self.blamed: dict[str, Mismatch] = {}
         self._catalogue, self._variant = catalogue, variant
+        self._reference: CodeUnderTest | None = None
 
     @property
     def reference(self) -> Side:
         """The reference under the student's conventions, and the mistakes already charged."""
-        code = self._catalogue.reference(self._variant)
-        return Side(code, True, None, self._is_variable, self._old_values)
+        self._reference = self._reference or self._catalogue.reference(self._variant)
+        return Side(self._reference, True, None, self._is_variable, self._old_values)
 
     def once(self, name: Hashable, find: Callable[[], Fact]) -> Fact:
         """A fact about the student's code alone, found once and shared by the exercise's tests."""

@@ -62,7 +62,7 @@ class Side:
 
     def __getitem__(self, name: str) -> Any:
         """Also for a name that this class uses itself, such as `run`."""
-        remote = self._remotes.setdefault(Ref(name), Remote(self, name))
+        remote = self._remote_for(Ref(name))
         is_value = self._is_variable(name) and not self._old_values
         return self.run(value_of, remote) if is_value else remote
 
@@ -104,7 +104,9 @@ class Side:
         return reply.value
 
     def _remote_for(self, ref: Ref) -> Remote:
-        return self._remotes.setdefault(ref, Remote(self, *ref))
+        if ref not in self._remotes:
+            self._remotes[ref] = Remote(self, *ref)
+        return self._remotes[ref]
 
     def _error(self, probe: str, raised: protocol.Raised) -> Exception:
         text = f"{raised.kind}: {raised.message}"

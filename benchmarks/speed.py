@@ -29,19 +29,37 @@ def new_class(folder, name, size):
     return assignment
 
 
+def time_grade(assignment, size, jobs):
+    first = timed(assignment.course.root, "autograder", "grade", assignment.name, "--jobs", jobs)
+    each = f"{1000 * first.seconds / size:.0f} ms each, {first.peak_mb:.0f} MB at the peak"
+    report(f"{assignment.name}: grade {size}", first.seconds, each)
+    return first
+
+
 def time_kit(assignment, size, jobs):
     """Seconds for the first `grade`, and for `feedback`."""
     root, name = assignment.course.root, assignment.name
-    first = timed(root, "autograder", "grade", name, "--jobs", jobs)
-    each = f"{1000 * first.seconds / size:.0f} ms each, {first.peak_mb:.0f} MB at the peak"
-    report(f"{name}: grade {size}", first.seconds, each)
+    first = time_grade(assignment, size, jobs)
     again = timed(root, "autograder", "grade", name).seconds
     report("  grade with nothing changed", again, f"1/{first.seconds / again:.0f} of the first run")
     feedback = timed(root, "autograder", "feedback", name, "--jobs", jobs).seconds
     report("  feedback", feedback)
-    for command in ("report", "export"):
-        report(f"  {command}", timed(root, "autograder", command, name).seconds)
+    report("  feedback again", timed(root, "autograder", "feedback", name).seconds)
     return first.seconds, feedback
+
+
+def time_right_answers(assignment, jobs):
+    """The same class with each wrong notebook replaced by a right one: nothing to diagnose."""
+    paths = [
+        assignment.submitted(student) / assignment.notebook_name
+        for student in sorted(assignment.students_with_work())
+    ]
+    for wrong, right in zip(paths[::3], paths[2::3], strict=False):
+        wrong.write_bytes(right.read_bytes())
+    command = ["grade", assignment.name, "--force", "--jobs", jobs]
+    report(
+        "  grade, if all are right", timed(assignment.course.root, "autograder", *command).seconds
+    )
 
 
 def time_peers(assignment, size, sample, jobs, kit, folder):
@@ -94,10 +112,12 @@ def main(
                         f"  try on {label}",
                         timed(folder / "kit", "autograder", "try", name, file).seconds,
                     )
+            if name == "neurons":
+                time_right_answers(assignment, jobs)
             if peer_sample:
                 time_peers(assignment, students, min(peer_sample, students), jobs, kit, folder)
             if name == "neurons" and large:
-                time_kit(new_class(folder / "large", name, large), large, jobs)
+                time_grade(new_class(folder / "large", name, large), large, jobs)
     report("--help", timed(Path.cwd(), "autograder", "--help").seconds)
 
 

@@ -1,6 +1,7 @@
 """`grade` and `try`."""
 
 import json
+import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,7 @@ lazy from autograder.upgrade.copies import fixes_are_waiting
 lazy from autograder.workers.grade_files import grade_files
 lazy from autograder.workers.start import Options
 
+_SETTLED = "settled by hand"
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line, and nothing else.")]
 
 
@@ -59,6 +61,9 @@ def summarise(run: Run, lines: bool = True, err: bool = False) -> None:
     told: set[str] = set()
     for student in run.redone if lines else ():
         result = run.results[student]
+        if student in run.settled:
+            say(f"{student}: {_SETTLED}")
+            continue
         say(_headline(student, result))
         for note in result.notes:
             # A broken suite gives the whole class one long cause.
@@ -69,7 +74,7 @@ def summarise(run: Run, lines: bool = True, err: bool = False) -> None:
         before, after = ("no score" if score is None else f"{score:g}" for score in scores)
         say(f"Score moved: {student}: {before} -> {after}", err)
     say_notices(run.notices, err)
-    counts = Counter(result.status for result in run.results.values())
+    counts = Counter(_SETTLED if s in run.settled else r.status for s, r in run.results.items())
     statuses = ", ".join(f"{count} {status}" for status, count in counts.items()) or "no students"
     say(f"Ran {len(run.redone)} new or changed submission(s). The class: {statuses}.", err)
 
@@ -113,7 +118,7 @@ def _print_details(submission: str, result: Result) -> None:
         so_far = " so far" if exercise.hold else ""
         say(f"  {name}: {exercise.score:g}/{exercise.max_score:g}{so_far}")
         for line in describe_exercise(exercise):
-            say(f"    {line}")
+            say(textwrap.indent(line, "    "))
 
 
 def _print_json(submission: str, result: Result) -> None:

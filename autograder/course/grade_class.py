@@ -42,6 +42,8 @@ class Run:
     moved: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     notices: dict[str, list[str]] = field(default_factory=dict)
     """What needs a person, for held grades and for those that this run gave."""
+    settled: set[str] = field(default_factory=set)
+    """Those whose result is held, but whose grade a person has decided."""
 
 
 def grade_class(
@@ -76,6 +78,8 @@ def grade_class(
     ran = {*run.redone, *on_time}
     for grade in (grade for grade in everyone if only is None or grade.student in only):
         run.results[grade.student] = _as_reported(grade, grade.student in uploads, worth)
+        if run.results[grade.student].status is Status.HELD and grade.has_score:
+            run.settled.add(grade.student)
         if grade.status is Status.HELD or (grade.student in ran and grade.has_score):
             run.notices |= {grade.student: grade.notices} if grade.notices else {}
     return run

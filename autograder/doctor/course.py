@@ -86,7 +86,8 @@ def check_assignments(course: Course) -> Iterator[Finding]:
     for assignment in course.assignments():
         try:
             with start_workers(assignment, Options(), 1):
-                text = f"{assignment.name}: its suite loads, and passes the reference solutions."
+                proof = "its suite loads, and passes the reference solutions"
+                text = f"{assignment.name}: {'it loads' if assignment.is_ordinary else proof}."
         except CourseError as fault:
             yield Finding("Assignment", f"{assignment.name}: {fault}", is_fault=True)
         else:

@@ -49,7 +49,9 @@ def write_bundle(assignment: Assignment, extra_libraries: list[str]) -> Path:
         reference = reference if assignment.is_ordinary else assignment.adapted(reference)
         files[f"{REFERENCE}/{notebook}"] = reference[notebook]
     files |= {f"{KIT}/{name}": content for name, content in kit_files().items()}
-    files["requirements.txt"] = requirements(libraries(course, extra_libraries)).encode()
+    allowed = assignment.course.settings.container.libraries  # The self-checks accept these.
+    wanted = libraries(course, [*allowed, *extra_libraries])
+    files["requirements.txt"] = requirements(wanted).encode()
     files["python-version.txt"] = "{}.{}\n".format(*sys.version_info).encode()
     # A checkout on Windows may have changed the line ends, which bash would take for text.
     scripts = {

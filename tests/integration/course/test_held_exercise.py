@@ -127,7 +127,8 @@ def page_text(course):
 def test_a_person_settles_it(run, course, settle, score):
     settle(run)
     assert standing(course) == ("final", score)
-    grade_class(quiz.find(course), Options(1))
+    said = run("grade", "quiz").stdout
+    assert f"{HELD}: settled by hand" in said and ": held" not in said and "1 held" not in said
     assert standing(course) == ("final", score)
 
     text = page_text(course)

@@ -4,9 +4,12 @@ import json
 import os
 import shutil
 import sys
+import zipfile
 
 import pytest
 
+from autograder.gradescope.bundle import write_bundle
+from autograder.layout import Course
 from autograder.sandbox.confine import ABI_CAP_VARIABLE
 from autograder.sandbox.unprivileged import UID_VARIABLE
 
@@ -168,3 +171,14 @@ def test_the_fallback_runs_nothing_while_the_solutions_are_open(run, course):
     done = run("try", "neurons", path, env=NO_LANDLOCK | {UID_VARIABLE: "65533"}, status=1)
     assert "grader-error" in done.stdout
     assert "others have access" in done.stderr
+
+
+def test_the_zip_installs_the_libraries_that_the_self_checks_allow(course):
+    def required():
+        with zipfile.ZipFile(write_bundle(Course(course).assignment("neurons"), [])) as archive:
+            return archive.read("requirements.txt").decode()
+
+    assert "playwright==" not in required()
+    with (course / "autograder.toml").open("a") as settings:
+        settings.write('[container]\nlibraries = ["playwright"]\n')
+    assert "playwright==" in required()

@@ -59,7 +59,7 @@ class Catalogue:
         self.mistakes = [variation for variation in self.examples if variation not in on]
         """Promoted mistakes stay here, at no cost. Conventions that are off join them."""
         self._variants: dict[frozenset[EditChoice], ReferenceCode | None] = {}
-        self._in_use: set[ReferenceCode] = set()
+        self._in_use: dict[ReferenceCode, frozenset[EditChoice]] = {}
         self._is_variable: dict[str, bool] = {}
 
     @cached_property
@@ -107,9 +107,12 @@ class Catalogue:
         return self._is_variable[name]
 
     def forget_objects(self) -> None:
-        """Drop the models that tests had the references make for the last student."""
-        for code in self._in_use:
-            code.interpreter.forget_objects()
+        """Drop the models that tests had the references make for the last student, and the
+        variants with several mistakes, of which there are thousands."""
+        for code, variant in self._in_use.items():
+            code.forget_objects()
+            if sum(isinstance(choice.variation, Mistake) for choice in variant) > 1:
+                code.unload()
         self._in_use.clear()
 
     def reference(self, variant: Variant) -> ReferenceCode:
@@ -121,7 +124,7 @@ class Catalogue:
             text = self._code(key)
             self._variants[key] = ReferenceCode(text, self.earlier) if text else None
         if code := self._variants[key]:
-            self._in_use.add(code)
+            self._in_use[code] = key
             return code
         raise ReferenceFailed("These variations do not combine.")
 

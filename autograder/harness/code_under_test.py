@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import marshal
 import sys
 from collections import deque
 from pathlib import PurePath
@@ -106,11 +107,24 @@ class ReferenceCode(CodeUnderTest):
         super().__init__()
         self.serial = next(self._serials)
         self._earlier = earlier or EarlierCode()
-        self._code = compile(source, self._earlier.file, "exec", optimize=2)
-        self.namespace: dict[str, Any] = {"__name__": "reference"}
+        self._bytecode = marshal.dumps(compile(source, self._earlier.file, "exec", optimize=2))
+        self.namespace: dict[str, Any] = {}
+        self._interpreter: Interpreter | None = self._start()
+
+    def forget_objects(self) -> None:
+        if self._interpreter:
+            self._interpreter.forget_objects()
+
+    def unload(self) -> None:
+        """Frees most of its memory. It loads again for a request whose reply is not remembered."""
+        self.namespace.clear()
+        self._interpreter = None
+
+    def _start(self) -> Interpreter:
+        self.namespace["__name__"] = "reference"
         self._load()
         files = (self._earlier.file, *(cell.file for cell in self._earlier.above))
-        self.interpreter = Interpreter(
+        return Interpreter(
             self.namespace,
             lambda module, name: getattr(sys.modules[module], name),
             frozenset(PurePath(file).name for file in files),
@@ -119,7 +133,7 @@ class ReferenceCode(CodeUnderTest):
 
     def _load(self) -> None:
         self._loaded = self._earlier.used
-        for code in (*(cell.code for cell in self._loaded), self._code):
+        for code in (*(cell.code for cell in self._loaded), marshal.loads(self._bytecode)):
             close_figures()
             exec(code, self.namespace)
 
@@ -138,9 +152,10 @@ class ReferenceCode(CodeUnderTest):
     def ask(self, probe: str, request: bytes, observed: dict[str, Any]) -> bytes:
         if len(self.memory) > _REMEMBERED_REFERENCE_REPLIES:
             self.memory.clear()
+        self._interpreter = self._interpreter or self._start()
         self.namespace["observed"] = observed
         with np.errstate(all="ignore"):
-            return self.interpreter.answer(request)
+            return self._interpreter.answer(request)
 
 
 class RecordingReference(ReferenceCode):

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from functools import cache
 from types import FrameType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,7 +27,7 @@ LABELS = (-1, 1)
 LABEL_NAMES = {-1: "-1", 0: "0", 1: "+1" if -1 in LABELS else "1"}
 VANISHING_ETA = 1e-200
 _CONTRACT = ("eta", "n_epochs", "seed", "shuffle", "w_", "b_", "errors_", "losses_")
-_last_history: dict[type, list[float]] = {}
+_last_history: WeakKeyDictionary[type, list[float]] = WeakKeyDictionary()
 
 
 class Unusable(Exception):

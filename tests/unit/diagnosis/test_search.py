@@ -8,6 +8,7 @@ from autograder.diagnosis.search import diagnose
 from autograder.diagnosis.syntax.solutions import Solutions
 from autograder.harness.code_under_test import ReferenceCode
 from autograder.harness.decorators import RubricLine
+from autograder.harness.proxy import Side
 from autograder.harness.rubric import CaseRun, Rubric
 from autograder.suite import Convention, Mistake
 
@@ -123,3 +124,12 @@ def test_a_test_names_a_mistake_once_though_every_case_passes():
 def test_a_broken_test_is_not_the_students_fault():
     with pytest.raises(KeyError):
         diagnosed(label_test=lambda work, x: {}[x])
+
+
+def test_a_variant_with_two_mistakes_answers_again_after_it_was_unloaded():
+    catalogue = Catalogue(Solutions({"tiny": SOLUTION}), "tiny", VARIATIONS, {})
+    code = catalogue.reference(tuple(catalogue.choices(m)[0] for m in VARIATIONS[1:3]))
+    assert Side(code).score(1) == 3
+    catalogue.forget_objects()
+    assert not code.namespace
+    assert Side(code).score(2) == 6
